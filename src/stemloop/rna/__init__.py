@@ -1,0 +1,1 @@
+"""RNA sequence and structure. Knows nothing of files or models."""

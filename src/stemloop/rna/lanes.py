@@ -1,0 +1,123 @@
+"""Sixteen 32-bit integers as one value inside a kernel.
+
+Rows of a folding table are too short for a compiler's own vectorised loops, which spend their time
+getting started. With an explicit vector type a recurrence keeps its running minimum in a register.
+LLVM splits the vectors to fit whatever the processor has.
+
+Loads and stores check no bounds: make tables with `row_width`.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, models, overload, register_model
+
+from stemloop.rna.kernel import helper
+
+LANES = 16
+_VECTOR = ir.VectorType(ir.IntType(32), LANES)
+
+
+class LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Lanes")
+
+
+_LANES_TYPE = LanesType()
+
+
+@register_model(LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+@helper
+def row_width(length: int) -> int:
+    """Room for a vector that starts at the last cell. An odd number of vectors avoids cache aliasing."""
+    return ((length // LANES + 2) | 1) * LANES
+
+
+def _as_vector(context: Any, builder: Any, value: Any, numba_type: Any) -> Any:
+    if numba_type == _LANES_TYPE:
+        return value
+    scalar = context.cast(builder, value, numba_type, types.int32)
+    first = builder.insert_element(_VECTOR(ir.Undefined), scalar, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, _VECTOR([0] * LANES))
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    table = context.make_array(signature.args[0])(context, builder, arguments[0])
+    row, column = (context.cast(builder, arguments[k], signature.args[k], types.intp) for k in (1, 2))
+    offset = builder.add(builder.mul(row, builder.extract_value(table.shape, 1)), column)
+    return builder.bitcast(builder.gep(table.data, [offset]), _VECTOR.as_pointer())
+
+
+def _is_table(numba_type: Any) -> bool:
+    return bool(numba_type.dtype == types.int32 and numba_type.ndim == 2 and numba_type.layout == "C")
+
+
+@intrinsic
+def load(typing_context: Any, table: Any, row: Any, column: Any) -> Any:
+    """table[row, column : column + LANES]"""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=4)
+
+    return (_LANES_TYPE(table, row, column), generate) if _is_table(table) else None
+
+
+@intrinsic
+def store(typing_context: Any, table: Any, row: Any, column: Any, value: Any) -> Any:
+    """table[row, column : column + LANES] = value"""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = _as_vector(context, builder, arguments[3], signature.args[3])
+        builder.store(vector, _address(context, builder, signature, arguments), align=4)
+
+    return (types.void(table, row, column, value), generate) if _is_table(table) else None
+
+
+@intrinsic
+def spread(typing_context: Any, value: Any) -> Any:
+    """The same integer in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _as_vector(context, builder, arguments[0], signature.args[0])
+
+    return _LANES_TYPE(value), generate
+
+
+def _lane_by_lane(combine: Callable[[Any, Any, Any], Any]) -> Any:
+    def operation(typing_context: Any, left: Any, right: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            operands = zip(arguments, signature.args, strict=True)
+            return combine(builder, *(_as_vector(context, builder, *operand) for operand in operands))
+
+        return _LANES_TYPE(left, right), generate
+
+    return intrinsic(operation)
+
+
+lower = _lane_by_lane(lambda builder, a, b: builder.select(builder.icmp_signed("<", a, b), a, b))
+higher = _lane_by_lane(lambda builder, a, b: builder.select(builder.icmp_signed(">", a, b), a, b))
+
+
+def _define_operator(python_operator: Any, instruction: str) -> None:
+    operation = _lane_by_lane(lambda builder, a, b: getattr(builder, instruction)(a, b))
+
+    def implementation(left: Any, right: Any) -> Any:
+        return operation(left, right)
+
+    @overload(python_operator, jit_options={"forceinline": True})
+    def choose(left: Any, right: Any) -> Any:
+        return implementation if left == _LANES_TYPE else None
+
+
+_define_operator(operator.add, "add")
+_define_operator(operator.and_, "and_")
+_define_operator(operator.lshift, "shl")
+_define_operator(operator.rshift, "ashr")

@@ -1,0 +1,105 @@
+"""The stem finder: local alignment of one strand against itself, read backwards.
+
+It is a hundred times cheaper than folding, and proposes the places worth folding. What it finds at a
+position depends only on the REACH bases to either side, so a genome can be cut anywhere.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stemloop.rna.alphabet import PAIR_STRENGTH, Codes
+from stemloop.rna.kernel import helper, kernel
+from stemloop.rna.lanes import LANES, higher, load, row_width, store
+
+Table = NDArray[np.int32]
+
+
+class StemRules(NamedTuple):
+    max_span: int
+    min_score: int
+    loop_per_point: int  # A stem starts one point down for each this many bases that it encloses.
+    flank: int  # bases kept outside the outermost pair
+
+
+RULES = {"plant": StemRules(300, 40, 10, 10), "animal": StemRules(130, 30, 4, 15)}
+
+MISMATCH, GAP = -4, -6
+PAIR_SCORE = np.array([MISMATCH, 1, 3, 4], np.int32)[PAIR_STRENGTH]
+MIN_SPAN = 4
+SEPARATION = 20  # Of stems whose centres are this close, only the best is kept.
+REACH = 200
+BLOCK = 2048  # centres aligned at a time, so that the rows stay in the fastest cache
+SPAN_BITS = 9
+SPAN_MASK = (1 << SPAN_BITS) - 1
+# The five scores of a base against the others, four bits each, so that a look-up is a shift.
+SCORE_PROFILE = ((PAIR_SCORE - MISMATCH) << 4 * np.arange(5)).sum(axis=1).astype(np.int32)
+
+START, END, SCORE = range(3)
+
+
+def find_stems(codes: Codes, kingdom: str) -> Table:
+    """Rows of START, END (half-open) and SCORE for the outermost pairs of each stem, by centre."""
+    rules = RULES[kingdom]
+    return _find_stems(codes, rules.max_span, rules.min_score, rules.loop_per_point)
+
+
+def with_flanks(stems: Table, kingdom: str, length: int) -> Table:
+    """Rows of START and END of the stretch that is folded for each stem."""
+    flank = RULES[kingdom].flank
+    return np.clip(stems[:, :SCORE] + np.array([-flank, flank], np.int32), 0, length)
+
+
+@helper
+def align(codes: Codes, max_span: int, loop_per_point: int, table: Table, best: Table) -> None:
+    """Fill table[span % rows, i], and best[0, centre] with the top score and its span packed together.
+
+    table[i, j] = most of: the loop's penalty; table[i+1, j-1] + pair; table[i+1, j] + gap; table[i, j-1] + gap
+    """
+    n, rows = len(codes), len(table)
+    bases = np.empty((2, row_width(n)), np.int32)
+    for i in range(n):
+        bases[0, i], bases[1, i] = SCORE_PROFILE[codes[i]], 4 * codes[i]
+    for i in range(0, n + 1, LANES):
+        store(best, 0, i, 0)
+        for span in range(MIN_SPAN):
+            store(table, span, i, 0)
+    for span in range(MIN_SPAN, min(max_span, n)):
+        row, shorter, inner = span % rows, (span - 1) % rows, (span - 2) % rows
+        loop = -(span // loop_per_point)
+        for i in range(0, n - span, LANES):
+            pair = ((load(bases, 0, i) >> load(bases, 1, i + span)) & 15) + MISMATCH
+            gapped = higher(load(table, shorter, i), load(table, shorter, i + 1)) + GAP
+            store(table, row, i, higher(higher(load(table, inner, i + 1) + pair, gapped), loop))
+        store(table, row, n - span, 0)  # Lanes past the end of the sequence hold no stem.
+        for i in range(0, n - span, LANES):
+            packed = (load(table, row, i) << SPAN_BITS) + (SPAN_MASK - span)
+            store(best, 0, i + span // 2, higher(load(best, 0, i + span // 2), packed))
+
+
+@kernel
+def _find_stems(codes: Codes, max_span: int, min_score: int, loop_per_point: int) -> Table:
+    n = len(codes)
+    width = row_width(min(n, BLOCK + 2 * REACH))
+    table, best = np.empty((MIN_SPAN, width), np.int32), np.empty((1, width), np.int32)
+    stems = np.empty((n // SEPARATION + 1, 3), np.int32)
+    count = 0
+    for block in range(0, n, BLOCK):
+        left, right = max(0, block - REACH), min(n, block + BLOCK + REACH)
+        align(codes[left:right], max_span, loop_per_point, table, best)
+        for centre in range(block - left, min(n, block + BLOCK) - left):
+            packed = best[0, centre]
+            if packed >> SPAN_BITS < min_score:
+                continue
+            # The first of equals wins, so a perfect repeat gives one stem and not thousands.
+            for other in range(max(0, centre - SEPARATION), min(right - left, centre + SEPARATION + 1)):
+                if best[0, other] > packed or (best[0, other] == packed and other < centre):
+                    break
+            else:
+                span = SPAN_MASK - (packed & SPAN_MASK)
+                start = left + centre - span // 2
+                stems[count, START], stems[count, END] = start, start + span + 1
+                stems[count, SCORE] = packed >> SPAN_BITS
+                count += 1
+    return stems[:count]
