@@ -9,9 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.rna.alphabet import PAIR_STRENGTH, Codes
+from stemloop.rna.alphabet import PAIR_STRENGTH, PAIR_TYPE, Codes
+from stemloop.rna.energy import parameters
 from stemloop.rna.kernel import helper, kernel
 from stemloop.rna.lanes import LANES, higher, load, row_width, store
+from stemloop.rna.matching import count_bits
 
 Table = NDArray[np.int32]
 
@@ -23,9 +25,9 @@ class StemRules(NamedTuple):
     flank: int  # bases kept outside the outermost pair
 
 
-RULES = {"plant": StemRules(300, 40, 10, 10), "animal": StemRules(130, 30, 4, 15)}
+RULES = {"plant": StemRules(300, 28, 16, 10), "animal": StemRules(130, 31, 5, 15)}
 
-MISMATCH, GAP = -4, -6
+MISMATCH, GAP = -5, -9
 PAIR_SCORE = np.array([MISMATCH, 1, 3, 4], np.int32)[PAIR_STRENGTH]
 MIN_SPAN = 4
 SEPARATION = 20  # Of stems whose centres are this close, only the best is kept.
@@ -103,3 +105,57 @@ def _find_stems(codes: Codes, max_span: int, min_score: int, loop_per_point: int
                 stems[count, SCORE] = packed >> SPAN_BITS
                 count += 1
     return stems[:count]
+
+
+MEASURES = 38
+
+
+def measure_stems(codes: Codes, stems: Table, kingdom: str) -> NDArray[np.float32]:
+    """MEASURES numbers for each stem, read off its alignment without folding."""
+    rules = RULES[kingdom]
+    stacking = parameters().small_loops[::25, 0, ::25].astype(np.int32)
+    return _measure_stems(codes, stems, rules.max_span, rules.loop_per_point, stacking)
+
+
+@kernel
+def _measure_stems(
+    codes: Codes, stems: Table, max_span: int, loop_per_point: int, stacking: Table
+) -> NDArray[np.float32]:
+    table, best = np.empty((max_span, row_width(max_span)), np.int32), np.empty((1, row_width(max_span)), np.int32)
+    measures = np.zeros((len(stems), MEASURES), np.float32)
+    seen = np.zeros((1, 625), np.float32)  # the last stem in which each 4-mer occurred
+    for k in range(len(stems)):
+        stem, row = codes[stems[k, START] : stems[k, END]], measures[k]
+        align(stem, max_span, loop_per_point, table, best)
+        i, j = 0, len(stem) - 1
+        history = run = columns = 0  # history has a bit for each of the last columns: 1 where it pairs
+        while j - i >= MIN_SPAN and table[j - i, i] > -((j - i) // loop_per_point):
+            here, pair = table[j - i, i], PAIR_TYPE[stem[i], stem[j]]
+            if here == table[j - i - 2, i + 1] * (j - i - 2 >= MIN_SPAN) + PAIR_SCORE[stem[i], stem[j]]:
+                row[PAIR_STRENGTH[stem[i], stem[j]]] += 1
+                if pair and run:
+                    row[5] -= stacking[PAIR_TYPE[stem[i - 1], stem[j + 1]], PAIR_TYPE[stem[j], stem[i]]] / 100
+                i, j = i + 1, j - 1
+            else:
+                row[4] += 1
+                i, j, pair = (i + 1, j, 0) if here == table[j - i - 1, i + 1] + GAP else (i, j - 1, 0)
+            row[6] += run > 0 and pair == 0
+            history, run, columns = history << 1 | (pair > 0), run + 1 if pair else 0, columns + 1
+            row[7] = max(row[7], run)
+            row[8] = max(row[8], count_bits(history & (1 << 21) - 1))
+            row[9] = max(row[9], count_bits(history & (1 << 35) - 1))
+        for feature in range(7):
+            row[10 + feature] = row[feature] / max(1, columns)
+        row[17], row[18], row[19] = stems[k, SCORE], len(stem), j - i
+        for feature in (0, 1, 2, 3, 4, 5, 6, 7, 17, 18, 19):
+            row[feature] = np.log1p(max(0, row[feature]))
+
+        word, arms = 0, i + len(stem) - j
+        for at in range(len(stem)):
+            word = (5 * word + stem[at]) % 625
+            if at == 0 or i < at < j or stem[at] == 0 or stem[at - 1] == 0:
+                continue
+            row[20 if at <= i else 21] += (seen[0, word] != k + 1) / arms
+            seen[0, word] = k + 1
+            row[22 + 4 * (stem[at - 1] - 1) + stem[at] - 1] += 1 / arms
+    return measures

@@ -1,0 +1,1 @@
+"""Evidence beyond the score: structural criteria, known miRNAs and small-RNA reads."""

@@ -1,0 +1,118 @@
+"""What small-RNA reads say of a candidate. Each library is judged alone; pooling would hide good loci."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stemloop.evidence.criteria import structural_rules
+from stemloop.formats.reads import Library
+from stemloop.results import Duplex, Evidence, LibrarySupport, Prediction, Rule, Span, Verdict
+from stemloop.rna.alphabet import Codes, encode, other_strand
+from stemloop.rna.hairpin import partners_of, star_of
+from stemloop.rna.words import INDEX, LENGTH, START, WordIndex
+
+MIN_READS, FEW_READS = 10, 5
+MIN_PRECISION = 0.75
+MIRNA_LENGTHS = {"plant": (20, 22), "animal": (20, 26)}
+LONG_PLANT_MATURES = (23, 24)  # as likely siRNAs, so they need more libraries
+LIBRARIES, LIBRARIES_IF_LONG = 2, 4
+_RANK = [Verdict.NO_READS, Verdict.CONTRADICTED, Verdict.SUPPORTED, Verdict.CONFIRMED]
+
+
+@dataclass(frozen=True)
+class _Pile:
+    """One library's reads on one candidate. A read that fits in several places is still one read."""
+
+    library: str
+    sense: NDArray[np.int64]  # rows as from WordIndex.find
+    antisense: NDArray[np.int64]
+    counts: NDArray[np.int64]  # of the whole library
+
+    def reads(self, rows: NDArray[np.int64]) -> int:
+        return int(self.counts[np.unique(rows[:, INDEX])].sum()) if len(rows) else 0
+
+    def commonest(self) -> Span:
+        start, _, length = self.sense[self.counts[self.sense[:, INDEX]].argmax()].tolist()
+        return Span(start, start + length)
+
+
+class ReadSupport:
+    def __init__(self, libraries: Sequence[Library], kingdom: str) -> None:
+        self.libraries, self._kingdom = libraries, kingdom
+        self._indexes = [WordIndex(library.keys) for library in libraries]
+
+    def apply(self, prediction: Prediction) -> Prediction:
+        """Add the evidence. Where reads fix the mature, it replaces the predicted one."""
+        codes = encode(prediction.sequence)
+        piles = self._piles(codes)
+        predicted = prediction.duplexes[0]
+        if not any(len(pile.sense) or len(pile.antisense) for pile in piles):
+            return replace(prediction, evidence=Evidence(Verdict.NO_READS, self._judge(piles, predicted)[1], (), ()))
+
+        partners = partners_of(prediction.structure or "")
+        duplex, (verdict, libraries) = predicted, self._judge(piles, predicted)
+        options = []
+        for mature in sorted({pile.commonest() for pile in piles if len(pile.sense)}):
+            if (star := Span(*star_of(partners, *mature))).start >= 0:
+                option = Duplex(mature, star, None, structural_rules(partners, mature, star, self._kingdom), "reads")
+                options.append((option, *self._judge(piles, option)))
+        if options:
+            best = max(options, key=lambda o: (_RANK.index(o[1]), sum(library.exact_reads for library in o[2])))
+            if _RANK.index(best[1]) >= max(_RANK.index(verdict), _RANK.index(Verdict.SUPPORTED)):
+                duplex, verdict, libraries = best
+
+        depths = np.zeros((2, len(codes) + 1), np.int64)
+        for pile in piles:
+            for depth, rows in zip(depths, (pile.sense, pile.antisense), strict=True):
+                np.add.at(depth, rows[:, START], pile.counts[rows[:, INDEX]])
+                np.subtract.at(depth, rows[:, START] + rows[:, LENGTH], pile.counts[rows[:, INDEX]])
+        sense, antisense = depths.cumsum(axis=1)[:, :-1].tolist()
+        evidence = Evidence(verdict, libraries, tuple(sense), tuple(antisense[::-1]))
+        others = [other for other in prediction.duplexes if other.mature.start != duplex.mature.start]
+        if len({other.arm for other in prediction.duplexes}) == len(prediction.duplexes) == 2:
+            others = [other for other in others if other.arm != duplex.arm]  # One for each arm stays so.
+        return replace(prediction, duplexes=(duplex, *others)[: len(prediction.duplexes)], evidence=evidence)
+
+    def _piles(self, codes: Codes) -> list[_Pile]:
+        piles = []
+        for library, index in zip(self.libraries, self._indexes, strict=True):
+            sense, antisense = index.find(codes), index.find(other_strand(codes))
+            if len(sense) and len(antisense):  # In a perfect stem, every read also fits the other strand.
+                antisense = antisense[~np.isin(antisense[:, INDEX], sense[:, INDEX])]
+            piles.append(_Pile(library.name, sense, antisense, library.counts))
+        return piles
+
+    def _on(self, rows: NDArray[np.int64], strand: Span) -> NDArray[np.bool_]:
+        """Reads within 1 nt of the strand. Animal 3' ends vary, so only their 5' ends are held to that."""
+        slack = 1 if self._kingdom == "plant" else 4
+        return (abs(rows[:, START] - strand.start) <= 1) & (abs(rows[:, START] + rows[:, LENGTH] - strand.end) <= slack)
+
+    def _judge(self, piles: Sequence[_Pile], duplex: Duplex) -> tuple[Verdict, tuple[LibrarySupport, ...]]:
+        shortest, longest = MIRNA_LENGTHS[self._kingdom]
+        is_long = self._kingdom == "plant" and duplex.mature.length in LONG_PLANT_MATURES
+        libraries, complete, supporting, against = [], 0, False, False
+        for pile in piles:
+            rows = pile.sense
+            on_mature, on_star = self._on(rows, duplex.mature), self._on(rows, duplex.star)
+            precise = rows[on_mature | on_star]
+            total, mature, both = pile.reads(rows) + pile.reads(pile.antisense), pile.reads(rows[on_mature]), pile.reads(precise)
+            exact = pile.reads(rows[(rows[:, START] == duplex.mature.start) & (rows[:, LENGTH] == duplex.mature.length)])
+            precision = both / max(1, total)
+            sized = pile.reads(precise[(precise[:, LENGTH] >= shortest) & (precise[:, LENGTH] <= longest)]) / max(1, both)
+            rules = (
+                Rule("duplex_reads", both, both >= MIN_READS),
+                Rule("weaker_strand_reads", min(mature, both - mature), 0 < mature < both),
+                Rule("precision", round(precision, 3), precision >= MIN_PRECISION),
+                Rule("mirna_length_share", round(sized, 3), sized > 0.5),
+            )
+            libraries.append(LibrarySupport(pile.library, total, mature, both - mature, exact, rules))
+            mirna_like = rules[2].passed and rules[3].passed
+            complete += all(rule.passed for rule in (rules[:3] if is_long else rules))
+            supporting |= mirna_like and both >= FEW_READS
+            against |= total >= FEW_READS and not mirna_like
+        if complete >= (LIBRARIES_IF_LONG if is_long else LIBRARIES) and duplex.criteria == "pass":
+            return Verdict.CONFIRMED, tuple(libraries)
+        verdict = Verdict.SUPPORTED if supporting else Verdict.CONTRADICTED if against else Verdict.NO_READS
+        return verdict, tuple(libraries)

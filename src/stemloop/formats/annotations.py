@@ -1,0 +1,58 @@
+"""GFF3 in miRBase's convention, BED and FASTA."""
+
+from collections.abc import Mapping
+from typing import IO
+from urllib.parse import quote
+
+from stemloop.formats.tables import file_coordinates
+from stemloop.results import Locus, Result, Span, prediction_of
+
+
+class Gff3:
+    def __init__(self, handle: IO[str], lengths: Mapping[str, int]) -> None:
+        """`lengths` are those of a genome's sequences; a lone hairpin is its own sequence."""
+        self._handle, self._lengths, self._chrom = handle, lengths, ""
+        handle.write("##gff-version 3\n")
+
+    def write(self, result: Result) -> None:
+        p = prediction_of(result)
+        if not p.duplexes:
+            return
+        chrom, strand = (result.chrom, result.strand) if isinstance(result, Locus) else (p.id, "+")
+        seqid, name = quote(chrom, safe=":^*$@!+?|"), _escaped(p.id)
+        if chrom != self._chrom:
+            self._handle.write(f"##sequence-region {seqid} 1 {self._lengths.get(chrom, p.length)}\n")
+            self._chrom = chrom
+
+        def feature(kind: str, part: Span, score: float | None, attributes: str) -> None:
+            first, last = file_coordinates(result, part)
+            shown = "." if score is None else score
+            self._handle.write(f"{seqid}\tstemloop\t{kind}\t{first}\t{last}\t{shown}\t{strand}\t.\t{attributes}\n")
+
+        duplex = p.duplexes[0]
+        notes = {"family": p.family, "known": p.known and p.known.name, "evidence": p.evidence and p.evidence.verdict}
+        extra = "".join(f";{key}={_escaped(value)}" for key, value in notes.items() if value)
+        called = "true" if p.is_mirna else "false"
+        feature("miRNA_primary_transcript", Span(0, p.length), p.score, f"ID={name};Name={name};is_mirna={called}{extra}")
+        other_arm = "3p" if duplex.arm == "5p" else "5p"
+        # No record id holds a space, so these IDs can clash with none.
+        for role, part, arm, score in ("mature", duplex.mature, duplex.arm, duplex.probability), ("star", duplex.star, other_arm, None):
+            feature("miRNA", part, score, f"ID={name} {role};Name={name}-{arm};Derives_from={name};role={role}")
+
+
+def _escaped(text: str) -> str:
+    return quote(text, safe=" !#$'()*+/:<>?@[]^`{|}")
+
+
+def bed_line(locus: Locus) -> str:
+    score = round(1000 * (locus.prediction.score or 0))
+    return f"{locus.chrom}\t{locus.span.start}\t{locus.span.end}\t{locus.id}\t{score}\t{locus.strand}\n"
+
+
+def fasta_entries(result: Result) -> tuple[str, str, str]:
+    """The hairpin, the mature and the star; all empty where there is no prediction."""
+    p = prediction_of(result)
+    if not p.duplexes:
+        return "", "", ""
+    header = f">{p.id} score={p.score} is_mirna={'true' if p.is_mirna else 'false'}"
+    return f"{header}\n{p.sequence}\n", f"{header}\n{p.mature_seq}\n", f"{header}\n{p.star_seq}\n"

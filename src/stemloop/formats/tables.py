@@ -1,0 +1,93 @@
+"""The tab-separated tables."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from typing import IO, Any
+
+from stemloop.errors import DataError
+from stemloop.formats.text import FilePath, display_name, numbered_lines
+from stemloop.results import Locus, Result, Span, prediction_of
+
+PREDICTION_COLUMNS = (
+    *("id", "length", "status", "score", "is_mirna"),
+    *("rank", "mature_start", "mature_end", "mature_arm", "mature_seq", "mature_prob"),
+    *("star_start", "star_end", "star_seq", "family", "criteria", "mfe", "structure"),
+    *("known", "evidence", "known_relation", "known_mismatches", "mature_source"),
+)
+LOCUS_COLUMNS = ("id", "chrom", "start", "end", "strand", "sequence", *PREDICTION_COLUMNS[1:], "origin", "genome_hits")
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def as_text(name: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running a user's text as a formula."""
+    return f"'{name}" if name.startswith(_FORMULA_STARTS) else name
+
+
+def tsv_writer(handle: IO[str]) -> Any:
+    return csv.writer(handle, delimiter="\t", lineterminator="\n")
+
+
+def file_coordinates(result: Result, part: Span) -> tuple[int, int]:
+    return (result.on_genome(part) if isinstance(result, Locus) else part).inclusive()
+
+
+def rows_of(result: Result) -> Iterator[dict[str, Any]]:
+    """One row for each duplex, or one alone if there is none. A missing key has no value."""
+    p = prediction_of(result)
+    row: dict[str, Any] = {"id": p.id, "length": p.length, "status": p.status, "score": p.score, "is_mirna": p.is_mirna}
+    row |= {"family": p.family, "mfe": p.mfe, "structure": p.structure, "evidence": p.evidence and p.evidence.verdict}
+    if p.known:
+        row |= {"known": p.known.name, "known_relation": p.known.relation, "known_mismatches": p.known.mismatches}
+    if isinstance(result, Locus):
+        row["start"], row["end"] = result.span.inclusive()
+        row |= {"chrom": result.chrom, "strand": result.strand, "sequence": p.sequence}
+        row |= {"origin": result.origin, "genome_hits": result.genome_hits}
+    if not p.duplexes:
+        yield row
+    for rank, duplex in enumerate(p.duplexes, start=1):
+        row = row | {"rank": rank, "mature_arm": duplex.arm, "mature_prob": duplex.probability}
+        row["mature_start"], row["mature_end"] = file_coordinates(result, duplex.mature)
+        row["star_start"], row["star_end"] = file_coordinates(result, duplex.star)
+        row["mature_seq"], row["star_seq"] = duplex.mature.of(p.sequence), duplex.star.of(p.sequence)
+        row["criteria"], row["mature_source"] = duplex.criteria, duplex.source
+        yield row
+
+
+class ResultTable:
+    """predictions.tsv or loci.tsv."""
+
+    def __init__(self, handle: IO[str], columns: Sequence[str]) -> None:
+        self._writer, self._columns = tsv_writer(handle), columns
+        self._writer.writerow(columns)
+
+    def write(self, result: Result) -> None:
+        for row in rows_of(result):
+            row = row | {column: as_text(row[column]) for column in ("id", "chrom", "known") if row.get(column)}
+            if row["mfe"] is not None:
+                row["mfe"] = f"{row['mfe']:.2f}"
+            if row["is_mirna"] is not None:
+                row["is_mirna"] = "true" if row["is_mirna"] else "false"
+            self._writer.writerow(map(row.get, self._columns))
+
+
+def read_table(path: FilePath, required: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row's place in the file and its cells. The header is the first line with the required columns."""
+    lines = numbered_lines(path)
+    for _, line in lines:
+        delimiter = max("\t,;", key=line.count)
+        header = [cell.strip().lower() for cell in _cells(line, delimiter)]
+        if set(required) <= set(header):
+            break
+    else:
+        raise DataError(f"{display_name(path)}: no header line with the columns {', '.join(required)}; add one")
+    for number, line in lines:
+        cells, place = [cell.strip() for cell in _cells(line, delimiter)], f"{display_name(path)}, line {number}"
+        if any(cells[len(header) :]):
+            raise DataError(f"{place}: more cells than the header has; quote cells that hold {delimiter!r}")
+        if any(cells) and not line.startswith("#") and [cell.lower() for cell in cells] != header:
+            cells = [cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell for cell in cells]
+            yield place, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True))

@@ -1,0 +1,1 @@
+"""The methods that score hairpins and locate duplexes, and their model files."""

@@ -1,0 +1,1 @@
+"""The default method: a small structure-aware network, joined with profiles of known families."""

@@ -1,0 +1,67 @@
+"""Profiles of known families: every training miRNA votes for the places that resemble it.
+
+The network is kept too small to remember families. Remembering is done here.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stemloop.methods.modelfile import require
+from stemloop.rna.alphabet import Codes
+from stemloop.rna.matching import ENTRY, MISMATCHES, START, NearIndex
+
+MISMATCH_DISCOUNT = 0.15
+FAMILY_VOTES = 0.05  # An exact match from one species gives a vote of 1; chance matches give far less.
+
+
+@dataclass(frozen=True, slots=True)
+class Votes:
+    """One entry for each match of a known miRNA."""
+
+    starts: NDArray[np.int64]
+    entries: NDArray[np.int64]
+    weights: NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Profiles:
+    sequences: NDArray[np.bytes_]  # distinct mature sequences
+    weights: NDArray[np.float32]  # species in which each is annotated; a likely star counts less
+    families: NDArray[np.bytes_]  # empty unless the family is conserved
+
+    def __post_init__(self) -> None:
+        require(self.sequences.shape == self.weights.shape == self.families.shape, "profiles")
+
+    @cached_property
+    def _index(self) -> NearIndex:
+        return NearIndex(self.sequences.astype(str).tolist())
+
+    @cached_property
+    def lengths(self) -> NDArray[np.int64]:
+        return np.strings.str_len(self.sequences).astype(np.int64)
+
+    @cached_property
+    def conserved(self) -> NDArray[np.bool_]:
+        return self.families != b""
+
+    @cached_property
+    def of_conserved_families(self) -> "Profiles":
+        return Profiles(self.sequences[self.conserved], self.weights[self.conserved], self.families[self.conserved])
+
+    def votes(self, codes: Codes) -> Votes:
+        matches = self._index.find(codes)
+        entries = matches[:, ENTRY]
+        return Votes(matches[:, START], entries, self.weights[entries] * MISMATCH_DISCOUNT ** matches[:, MISMATCHES])
+
+    def family(self, votes: Votes, possible: NDArray[np.bool_]) -> tuple[str | None, float]:
+        """The conserved family with the most votes, counting only `possible` starts, and those votes."""
+        counted = self.conserved[votes.entries] & possible[votes.starts]
+        if not counted.any():
+            return None, 0.0
+        names, which = np.unique(self.families[votes.entries[counted]], return_inverse=True)
+        totals = np.bincount(which, votes.weights[counted])
+        best = totals.argmax()
+        return (names[best].decode() if totals[best] >= FAMILY_VOTES else None), float(totals[best])

@@ -1,0 +1,1 @@
+"""The one pipeline from hairpins to results, which scanning uses too."""

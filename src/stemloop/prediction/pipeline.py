@@ -1,0 +1,88 @@
+"""From one sequence to its prediction: check, fold, score, locate, apply the criteria."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from stemloop.evidence.criteria import structural_rules
+from stemloop.formats.fasta import foreign_letters
+from stemloop.methods.protocols import THRESHOLD, Assessor
+from stemloop.errors import UsageError
+from stemloop.formats.sources import Sources, records_of
+from stemloop.prediction.parallel import threaded_map
+from stemloop.results import Duplex, Prediction, Span, Status
+from stemloop.rna.alphabet import AMBIGUOUS, BASES
+from stemloop.rna.energy import MAX_LENGTH
+from stemloop.rna.folding import fold
+from stemloop.rna.hairpin import has_duplex
+
+MIN_LENGTH = 39  # miRBase's shortest precursor
+MAX_AMBIGUOUS_SHARE = 0.1
+SCORE_DIGITS = 8
+LISTED_STARTS = 12
+
+
+def screen(sequence: str) -> Status:
+    """Whether a cleaned sequence is worth folding."""
+    if not sequence:
+        return Status.EMPTY
+    if len(sequence) > MAX_LENGTH:
+        return Status.TOO_LONG
+    if foreign_letters(sequence):
+        return Status.NOT_NUCLEOTIDE
+    if len(sequence) < MIN_LENGTH:
+        return Status.TOO_SHORT
+    if sum(map(sequence.count, BASES)) < (1 - MAX_AMBIGUOUS_SHARE) * len(sequence):
+        return Status.AMBIGUOUS_BASES
+    return Status.OK
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    assessor: Assessor
+    kingdom: str
+    top: int = 1
+    per_arm: bool = False
+
+    def __post_init__(self) -> None:
+        if self.top < 1:
+            raise UsageError(f"top must be 1 or more, not {self.top}")
+
+    def predict_all(self, sources: Sources, threads: int) -> Iterator[Prediction]:
+        return threaded_map(lambda record: self.predict(record.id, record.sequence), records_of(sources), threads)
+
+    def predict(self, name: str, sequence: str) -> Prediction:
+        if (status := screen(sequence)) != Status.OK:
+            return Prediction(name, sequence, status)
+        hairpin = fold(sequence)
+        assessment = self.assessor.assess(hairpin) if has_duplex(hairpin.partners) else None
+        if assessment is None or not len(assessment.candidates.spans):
+            return Prediction(name, sequence, Status.NO_HAIRPIN, hairpin.structure, hairpin.mfe)
+
+        score = assessment.score
+        if sequence.strip(BASES):
+            # An unknown base must never help, so it is taken to be whichever base would score lowest.
+            score = min(score, *(self._score(sequence.translate(dict.fromkeys(AMBIGUOUS.encode(), b))) for b in BASES))
+        score = float(f"{score:.{SCORE_DIGITS}g}")
+
+        spans, chances = assessment.candidates.spans, assessment.candidates.probabilities
+        rows = list(range(min(self.top, len(spans))))
+        if self.per_arm:
+            five_prime = spans[:, 0] < spans[:, 2]
+            rows = sorted(row for arm in (five_prime, ~five_prime) for row in np.flatnonzero(arm)[: self.top].tolist())
+        duplexes = []
+        for row in rows:
+            start, end, star_start, star_end = spans[row].tolist()
+            mature, star = Span(start, end), Span(star_start, star_end)
+            rules = structural_rules(hairpin.partners, mature, star, self.kingdom)
+            duplexes.append(Duplex(mature, star, round(float(chances[row]), 4), rules))
+        starts = zip(spans[:LISTED_STARTS, 0].tolist(), chances[:LISTED_STARTS].round(4).tolist(), strict=True)
+        return Prediction(
+            name, sequence, status, hairpin.structure, hairpin.mfe, score, score >= THRESHOLD, assessment.family,
+            tuple(duplexes), tuple(starts),
+        )  # fmt: skip
+
+    def _score(self, sequence: str) -> float:
+        hairpin = fold(sequence)
+        return self.assessor.assess(hairpin).score if has_duplex(hairpin.partners) else 0.0

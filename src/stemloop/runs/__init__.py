@@ -1,0 +1,1 @@
+"""Output folders: writing a run, and annotating a finished one."""

@@ -1,0 +1,103 @@
+"""An output folder. Files appear whole and together, and only the program's own are ever replaced."""
+
+import fcntl
+import json
+import os
+import platform
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any
+
+import numba
+import numpy as np
+import RNA
+
+from stemloop import __version__
+from stemloop.errors import UsageError
+from stemloop.formats.atomic import whole_file
+
+STATE = ".stemloop"
+RUN_FILE = "run.json"
+
+
+class OutputFolder:
+    """Files are written to a staging folder, and moved into place by `publish`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.state = path, path / STATE
+        self.checkpoints, self._staging = self.state / "chunks", self.state / "staging"
+        self._ledger = self.state / "written.json"
+        self._staged: dict[str, Path] = {}
+        self._handles = ExitStack()
+
+    @cached_property
+    def _written(self) -> set[str]:
+        return set(json.loads(self._ledger.read_text())) if self._ledger.exists() else set()
+
+    def _check(self, names: Collection[str]) -> None:
+        for name in names:
+            if name not in self._written and os.path.lexists(self.path / name):
+                raise UsageError(f"{self.path / name}: stemloop did not write this file and will not replace it; choose another -o")
+
+    def _stage(self, name: str, mode: str) -> AbstractContextManager[IO[Any]]:
+        self._check([name])
+        self._staged[name] = self._staging / str(len(self._staged))
+        return whole_file(self._staged[name], mode)
+
+    def create(self, name: str, mode: str = "w") -> IO[Any]:
+        """A file that stays open until `publish`."""
+        return self._handles.enter_context(self._stage(name, mode))
+
+    def add(self, name: str, text: str) -> None:
+        with self._stage(name, "w") as handle:
+            handle.write(text)
+
+    def publish(self, run: dict[str, Any]) -> None:
+        """run.json appears last, and marks the result as finished. What only an earlier run wrote is removed."""
+        self.add(RUN_FILE, json.dumps(run | {"versions": _versions()}, indent=2, default=str) + "\n")
+        self._handles.close()
+        earlier = self._written
+        self._record([*earlier, *self._staged])
+        for name in earlier - set(self._staged):
+            if Path(name).parent in (Path(), Path(STATE)):
+                (self.path / name).unlink(missing_ok=True)
+        for name, staged in self._staged.items():
+            staged.replace(self.path / name)
+        self._record(list(self._staged))
+        shutil.rmtree(self.checkpoints, ignore_errors=True)
+
+    def _record(self, names: list[str]) -> None:
+        with whole_file(self._ledger) as handle:
+            json.dump(names, handle)
+
+    @classmethod
+    @contextmanager
+    def claim(cls, path: Path, names: Collection[str], force: bool) -> Iterator["OutputFolder"]:
+        """Refuse at once if the run could not be published, and keep other runs out meanwhile."""
+        folder = cls(path)
+        if path.exists() and not path.is_dir():
+            raise UsageError(f"{path}: this is a file; give -o a folder")
+        folder._check([*names, RUN_FILE])
+        if (path / RUN_FILE).exists() and not force:
+            raise UsageError(f"{path}: this folder holds a finished result; add --force to replace it")
+        folder.state.mkdir(parents=True, exist_ok=True)
+        with (folder.state / "lock").open("w") as lock:
+            with suppress(OSError):  # Some cluster file systems have no locks.
+                try:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    raise UsageError(f"{path}: another stemloop is writing here; wait, or choose another -o") from None
+            folder._staging.mkdir(exist_ok=True)
+            try:
+                with folder._handles:
+                    yield folder
+            finally:
+                shutil.rmtree(folder._staging, ignore_errors=True)
+
+
+def _versions() -> dict[str, str]:
+    libraries = {"numpy": np.__version__, "numba": numba.__version__, "ViennaRNA": RNA.__version__}
+    return {"stemloop": __version__, "python": platform.python_version(), **libraries}

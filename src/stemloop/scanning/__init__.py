@@ -1,0 +1,1 @@
+"""From a genome to loci: chunks, the cheap filter, overlap resolution and checkpoints."""

@@ -1,0 +1,152 @@
+"""One unit of a scan: a stretch of genome in, scored candidates out. This is what a worker runs."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stemloop import __version__
+from stemloop.errors import ModelError
+from stemloop.formats.genome import Genome, Segment
+from stemloop.methods.network.model import NetworkModel
+from stemloop.prediction.models import ModelChoice
+from stemloop.prediction.pipeline import MIN_LENGTH, Pipeline
+from stemloop.results import Locus, Prediction, Span
+from stemloop.rna.alphabet import Codes, encode, other_strand, reverse_complement
+from stemloop.rna.kernel import kernel
+from stemloop.rna.stems import END, REACH, START, find_stems, measure_stems, with_flanks
+from stemloop.scanning.filter import StemFilter
+from stemloop.scanning.mask import Intervals, Mask, touching
+
+Strand = Literal["+", "-"]
+
+CHUNK_SIZE = 500_000
+CONTIG_COST = 100  # A contig takes about as long as this many more bases.
+# In a satellite every repeat unit is a stem. Only the best CROWD within CROWD_REACH are folded.
+CROWD, CROWD_REACH = 36, 20_000
+MARGIN = CROWD_REACH + 3 * REACH
+FAMILY_VOTES_TO_PASS = 0.1
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a chunk's result depends on, besides its sequence and mask."""
+
+    models: ModelChoice
+    fingerprint: tuple[str, ...]
+    min_score: float
+
+    @classmethod
+    def of(cls, models: ModelChoice, min_score: float) -> "Job":
+        files = [*models.files(), models.file_with("filter", shipped="network")]
+        return cls(models, (__version__, models.method, *(file.checksum for file in files)), min_score)
+
+
+Chunk = list[tuple[Segment, Intervals]]
+
+
+@dataclass(frozen=True)
+class ChunkResult:
+    loci: list[Locus]  # by segment, then by start
+    counts: dict[str, int]
+
+
+def chunks_of(genome: Genome, mask: Mask, size: int) -> Iterator[Chunk]:
+    chunk: Chunk = []
+    cost = 0
+    for segment in genome.segments(size, MARGIN):
+        chunk.append((segment, mask.within(segment.chrom, Span(segment.offset, segment.offset + len(segment.text)))))
+        cost += segment.owned.length + CONTIG_COST
+        if cost >= size:
+            yield chunk
+            chunk, cost = [], 0
+    if chunk:
+        yield chunk
+
+
+def stem_filter(models: ModelChoice) -> StemFilter:
+    return models.part("filter", StemFilter, shipped="network")
+
+
+def locus_of(chrom: str, span: Span, strand: Strand, prediction: Prediction) -> Locus:
+    first, last = span.inclusive()
+    return Locus(chrom, span, strand, replace(prediction, id=f"{chrom}:{first}-{last}:{strand}"))
+
+
+def sequence_at(segment: Segment, span: Span, strand: Strand) -> str:
+    text = segment.text[span.start - segment.offset : span.end - segment.offset].replace("X", "N")
+    return text if strand == "+" else reverse_complement(text)
+
+
+def scan_chunk(job: Job, chunk: Chunk) -> ChunkResult:
+    if Job.of(job.models, job.min_score) != job:
+        raise ModelError("a worker has another version of stemloop or of the model; install the same everywhere")
+    pipeline = Pipeline(job.models.assessor(), job.models.kingdom)
+    predict = cache(lambda sequence: pipeline.predict("", sequence))  # Repeats are folded once.
+    finder = CandidateFinder(job.models)
+    loci = []
+    for segment, masked in chunk:
+        finder.counts["bases"] += segment.owned.length
+        for span, strand in finder.candidates(segment, masked):
+            prediction = predict(sequence_at(segment, span, strand))
+            finder.counts["hairpins"] += prediction.score is not None
+            if prediction.score is not None and prediction.score >= job.min_score:
+                loci.append(locus_of(segment.chrom, span, strand, prediction))
+    finder.counts["above_threshold"] = len(loci)
+    return ChunkResult(loci, dict(finder.counts))
+
+
+class CandidateFinder:
+    """The stages before folding. Each strand is treated in its own direction, so results mirror."""
+
+    def __init__(self, models: ModelChoice) -> None:
+        self._kingdom, self._filter = models.kingdom, stem_filter(models)
+        self._families = models.part("network", NetworkModel).profiles.of_conserved_families
+        self.counts: Counter[str] = Counter()
+
+    def candidates(self, segment: Segment, masked: Intervals) -> list[tuple[Span, Strand]]:
+        if len(segment.text) < MIN_LENGTH:
+            return []
+        codes = encode(segment.text)
+        forward, reverse = self._on_strand(segment, masked, codes, "+"), self._on_strand(segment, masked, other_strand(codes), "-")
+        return sorted(forward + reverse)
+
+    def _on_strand(self, segment: Segment, masked: Intervals, codes: Codes, strand: Strand) -> list[tuple[Span, Strand]]:
+        stems = find_stems(codes, self._kingdom)
+        if not len(stems):
+            return []
+        local = with_flanks(stems, self._kingdom, len(codes))
+        spans = (local if strand == "+" else len(codes) - local[:, ::-1]).astype(np.int64) + segment.offset
+        owned = (segment.owned.start <= spans[:, 0]) & (spans[:, 0] < segment.owned.end)
+        self.counts["stems"] += int(owned.sum())
+        allowed = ~touching(masked, spans) if len(masked) else np.True_
+        self.counts["unmasked"] += int((owned & allowed).sum())
+
+        margins = self._filter.margins(measure_stems(codes, stems, self._kingdom))
+        passing = (margins > 0) & allowed
+        passing[passing] = _uncrowded(stems[passing, START] + stems[passing, END], margins[passing])
+        votes = self._families.votes(codes)
+        if len(known := np.sort(votes.starts[votes.weights >= FAMILY_VOTES_TO_PASS])):
+            passing |= allowed & (np.searchsorted(known, local[:, 0]) < np.searchsorted(known, local[:, 1] - 20))
+        self.counts["past_filter"] += int((owned & passing).sum())
+        return [(Span(*span), strand) for span in spans[owned & passing].tolist()]
+
+
+@kernel
+def _uncrowded(doubled_centres: NDArray[np.int32], margins: NDArray[np.float32]) -> NDArray[np.bool_]:
+    keep = np.empty(len(margins), np.bool_)
+    first = 0
+    for stem in range(len(margins)):
+        centre = doubled_centres[stem] // 2
+        while doubled_centres[first] // 2 < centre - CROWD_REACH:
+            first += 1
+        better, other = 0, first
+        while other < len(margins) and doubled_centres[other] // 2 <= centre + CROWD_REACH:
+            better += margins[other] > margins[stem] or (margins[other] == margins[stem] and other < stem)
+            other += 1
+        keep[stem] = better < CROWD
+    return keep

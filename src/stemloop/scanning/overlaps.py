@@ -1,0 +1,44 @@
+"""One call for each locus."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from stemloop.results import Locus
+
+
+def same_locus(one: Locus, other: Locus) -> bool:
+    return 2 * one.span.overlap(other.span) >= min(one.span.length, other.span.length)
+
+
+def by_score(locus: Locus) -> tuple[Any, ...]:
+    # The sequence breaks ties because, unlike position, it is the same in a reverse-complemented genome.
+    return locus.prediction.score, locus.prediction.sequence
+
+
+def resolve(loci: Iterable[Locus], merit: Callable[[Locus], Any] = by_score) -> Iterator[Locus]:
+    """Of calls on the same locus, on either strand, keep the best. Input and output are in genome order."""
+    group: list[Locus] = []
+    reach = 0
+    for locus in loci:
+        if group and (locus.chrom != group[0].chrom or locus.span.start >= reach):
+            yield from _best_of(group, merit)
+            group, reach = [], 0
+        group.append(locus)
+        reach = max(reach, locus.span.end)
+    yield from _best_of(group, merit)
+
+
+def _best_of(group: list[Locus], merit: Callable[[Locus], Any]) -> list[Locus]:
+    beaten, kept = set(), []
+    longest = max((locus.span.length for locus in group), default=0)
+    for index in sorted(range(len(group)), key=lambda k: merit(group[k]), reverse=True):
+        if index in beaten:
+            continue
+        kept.append(index)
+        for step in (-1, 1):
+            other = index + step
+            while 0 <= other < len(group) and abs(group[other].span.start - group[index].span.start) < longest:
+                if same_locus(group[index], group[other]):
+                    beaten.add(other)
+                other += step
+    return [group[index] for index in sorted(kept)]

@@ -1,0 +1,1 @@
+"""Building and judging models. Needs the `train` extra."""

@@ -1,0 +1,91 @@
+"""What the hairpin classifiers of one kingdom learn from: real precursors, and decoys to tell them from."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.neural_network import MLPClassifier
+
+from stemloop.formats.fasta import Record
+from stemloop.formats.mirbase import Precursor
+from stemloop.rna.alphabet import encode
+from stemloop.rna.stems import measure_stems
+from stemloop.scanning.filter import StemFilter
+from stemloop.training.cutting import embedded, stem_holding
+from stemloop.training.decoys import Stems, mine, short_impostors
+from stemloop.training.families import build_profiles, family_weights, from_transposons
+
+LONGEST = 500  # Longer precursors are few, and would take most of the time.
+FAMILY_EXPONENT = 0.65
+CURATED_WEIGHT = 4
+PASSING_PER_KB = 0.7  # on both strands together; this sets the speed of a scan
+
+
+@dataclass(frozen=True)
+class Corpus:
+    kingdom: str
+    precursors: list[Precursor]
+    suspect: set[str]  # families that look like transposons
+    genome: Stems
+    transposons: Stems | None
+    impostors: list[str]
+
+    def credibility(self, entry: Precursor) -> float:
+        """How far to trust that an entry is a miRNA at all."""
+        if (entry.family or entry.id) in self.suspect:
+            return 0.0
+        if self.kingdom == "plant" and min(mature.length for mature in entry.matures) > 22:
+            return 0.25
+        return 1.0
+
+    def weights(self, precursors: Sequence[Precursor]) -> NDArray[np.float64]:
+        """Chances to be drawn, which keep large families and dubious entries from dominating."""
+        trust = [(CURATED_WEIGHT if e.curated else 1) * max(0.25, self.credibility(e)) for e in precursors]
+        weights = family_weights(precursors, FAMILY_EXPONENT) * trust
+        return weights / weights.sum()
+
+    def draw(self, precursors: Sequence[Precursor], count: int, random: np.random.Generator) -> list[Precursor]:
+        return [precursors[index] for index in random.choice(len(precursors), count, p=self.weights(precursors))]
+
+
+def gather(
+    kingdom: str, precursors: Sequence[Precursor], genomes: Sequence[Record], impostors: Sequence[Record] = ()
+) -> Corpus:
+    """`impostors` are transposons, tRNAs and rRNAs."""
+    own = [entry for entry in precursors if entry.kingdom == kingdom and entry.matures]
+    suspect = from_transposons(own, impostors) if impostors else set()
+    known = build_profiles([entry for entry in own if entry.family not in suspect], suspect)
+    long_enough = sum(len(record.sequence) for record in impostors) > 500_000
+    return Corpus(
+        kingdom,
+        own,
+        suspect,
+        mine(genomes, kingdom, known),
+        mine(impostors, kingdom, known, conserved_only=True) if long_enough else None,
+        short_impostors(impostors),
+    )
+
+
+def train_filter(corpus: Corpus, precursors: Sequence[Precursor], count: int = 20_000) -> StemFilter:
+    random = np.random.default_rng(0)
+    real = []
+    for entry in corpus.draw([e for e in precursors if corpus.credibility(e)], count, random):
+        sequence, matures = embedded(entry.sequence, entry.matures, corpus.genome, random)
+        stem = stem_holding(sequence, matures[0], corpus.kingdom)
+        real.append(measure_stems(encode(sequence), stem, corpus.kingdom))
+    background = corpus.genome.measures[~corpus.genome.held_out]
+    decoys = background[random.permutation(len(background))[: 5 * count]]
+    measures = np.concatenate([*real, decoys])
+    mean, spread = measures.mean(axis=0), measures.std(axis=0) + 1e-3
+    perceptron = MLPClassifier((32,), alpha=0.05, batch_size=512, learning_rate_init=3e-3, max_iter=15, random_state=0)
+    with warnings.catch_warnings(action="ignore"):  # Stopping early is meant.
+        perceptron.fit((measures - mean) / spread, np.arange(len(measures)) < len(measures) - len(decoys))
+    weights = perceptron.coefs_[0] / spread[:, None]
+    hidden = np.vstack([weights, perceptron.intercepts_[0] - mean @ weights]).astype(np.float32)
+    output = np.append(perceptron.coefs_[1], 0).astype(np.float32)
+    margins = StemFilter(hidden, output).margins(corpus.genome.measures)
+    passing = PASSING_PER_KB * np.count_nonzero(corpus.genome.codes) / 2000 / len(margins)
+    output[-1] = -np.quantile(margins, max(0, 1 - passing))
+    return StemFilter(hidden, output)

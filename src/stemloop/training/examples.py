@@ -1,0 +1,81 @@
+"""Folded training examples for the network, and their assembly into batches."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from stemloop.formats.mirbase import Precursor
+from stemloop.results import Span
+from stemloop.rna.alphabet import reverse_complement
+from stemloop.rna.folding import fold
+from stemloop.rna.hairpin import Hairpin, has_duplex
+from stemloop.rna.stems import RULES
+from stemloop.scanning.filter import StemFilter
+from stemloop.training.corpus import LONGEST, Corpus
+from stemloop.training.cutting import as_scanned, recut
+from stemloop.training.decoys import Stems, made_up
+
+SCANNED_SHARE = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    hairpin: Hairpin
+    kingdom: str
+    matures: tuple[Span, ...] = ()
+    credibility: float = 1.0
+    curated: bool = False
+    other_strand: Hairpin | None = None
+
+
+def real_examples(corpus: Corpus, precursors: Sequence[Precursor], count: int, seed: int) -> list[Example]:
+    random = np.random.default_rng(seed)
+    examples = []
+    for entry in corpus.draw([e for e in precursors if len(e.sequence) <= LONGEST], count, random):
+        cut = None
+        if random.random() < SCANNED_SHARE:
+            cut = as_scanned(entry.sequence, entry.matures, corpus.kingdom, corpus.genome, random)
+        sequence, matures = cut or recut(entry.sequence, entry.matures, entry.curated, corpus.genome, random)
+        hairpin = fold(sequence)
+        if has_duplex(hairpin.partners):
+            other = fold(reverse_complement(sequence)) if random.random() < 0.2 else None
+            examples.append(Example(hairpin, corpus.kingdom, matures, corpus.credibility(entry), entry.curated, other))
+    return examples
+
+
+def matched_decoys(corpus: Corpus, count: int, held_out: bool, random: np.random.Generator) -> list[str]:
+    """Genomic stem-loops with the lengths and GC shares of the precursors, cut as they are."""
+    models = corpus.draw([e for e in corpus.precursors if len(e.sequence) <= LONGEST], count, random)
+    decoys = []
+    for flanked in (False, True):
+        sequences = [entry.sequence for entry in models if entry.curated == flanked]
+        for decoy in corpus.genome.like(sequences, len(sequences), held_out, random) if sequences else []:
+            decoys.append(recut(decoy, (), flanked, corpus.genome, random)[0])
+    return decoys
+
+
+def scanned_decoys(stems: Stems, kingdom: str, stem_filter: StemFilter, held_out: bool) -> list[str]:
+    """What a scan of the background would fold."""
+    flank = RULES[kingdom].flank
+    passing = (stem_filter.margins(stems.measures) > 0) & (stems.held_out == held_out)
+    return [stems.cut(stem, flank, flank) for stem in np.flatnonzero(passing)]
+
+
+def decoy_examples(corpus: Corpus, stem_filter: StemFilter, count: int, seed: int) -> list[Example]:
+    random = np.random.default_rng(seed)
+
+    def some(sequences: Sequence[str], share: float, recut_share: float) -> Iterator[str]:
+        for index in random.integers(len(sequences), size=int(share * count)) if sequences else []:
+            sequence = sequences[index]
+            yield recut(sequence, (), False, corpus.genome, random)[0] if random.random() < recut_share else sequence
+
+    sequences = matched_decoys(corpus, int(0.5 * count), False, random)
+    sequences += some(scanned_decoys(corpus.genome, corpus.kingdom, stem_filter, False), 0.36, 0.5)
+    if corpus.transposons is not None and corpus.kingdom == "plant":
+        sequences += some(scanned_decoys(corpus.transposons, corpus.kingdom, stem_filter, False), 0.08, 0.5)
+    sequences += some(corpus.impostors, 0.03, 0.5)
+    sequences += some(list(islice(made_up(corpus.genome, random), int(0.03 * count))), 0.03, 0.5)
+    hairpins = (fold(sequence) for sequence in sequences)
+    return [Example(hairpin, corpus.kingdom) for hairpin in hairpins if has_duplex(hairpin.partners)]

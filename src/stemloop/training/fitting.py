@@ -1,0 +1,136 @@
+"""Gradient descent on one network."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import cross_entropy, softplus
+
+from stemloop.methods.network.inputs import BASE, LENGTHS, OPENS, USUAL_LENGTH, describe
+from stemloop.rna.hairpin import Hairpin, star_of
+from stemloop.training.architecture import GUIDE, LENGTH, STRAND, Network
+from stemloop.training.examples import Example
+
+ROW_MULTIPLE = 512
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int = 4000
+    learning_rate: float = 4e-3
+    weight_decay: float = 0.1
+    real: int = 48  # examples a step
+    turned: int = 10  # of those, the ones that are also compared with their reverse complement
+    decoys: int = 40
+    masked: float = 0.15  # share of bases hidden from the network
+    masked_all: float = 0.0
+    noise: float = 0.0
+    doubt: float = 1e-9
+    doubt2: float = 1e-9
+    hairpin_loss: float = 3.0
+    strand_loss: float = 0.5
+    other_strand_loss: float = 0.7
+    hardness: float = 4.0  # extra chance of drawing a decoy that the network takes for real
+
+
+@dataclass(frozen=True)
+class Batch:
+    inputs: tuple[Tensor, Tensor, Tensor, Tensor]
+    offsets: list[int]  # first row of each hairpin
+
+
+def assemble(hairpins: Sequence[tuple[Hairpin, str]]) -> Batch:
+    parts = [describe(h.codes, h.partners, h.enclosed, USUAL_LENGTH[kingdom]) for h, kingdom in hairpins]
+    sizes = [len(hairpin) + 1 for hairpin, _ in hairpins]
+    offsets = np.cumsum([0, *sizes])
+    channels, links, possible = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+    links += np.repeat(offsets[:-1], sizes)[:, None]
+    members = np.repeat(np.eye(len(sizes), dtype=np.float32), sizes, axis=0)
+    # PyTorch compiles a matrix product for each new shape, so there should be few shapes.
+    spare = [(0, -len(channels) % ROW_MULTIPLE), (0, 0)]
+    first, second, third, fourth = (torch.from_numpy(np.pad(a, spare)) for a in (channels, links, possible, members))
+    return Batch((first, second, third, fourth.T), offsets.tolist())
+
+
+def run(network: Network, batch: Batch) -> tuple[Tensor, Tensor]:
+    # Half precision is nearly three times faster where the processor has it, and far slower elsewhere.
+    with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+        per_base, per_hairpin = network(*batch.inputs)
+    return per_base, per_hairpin
+
+
+def hairpin_logits(network: Network, examples: Sequence[Example]) -> NDArray[np.float32]:
+    with torch.no_grad():
+        batches = (assemble([(e.hairpin, e.kingdom) for e in examples[i : i + 48]]) for i in range(0, len(examples), 48))
+        return torch.cat([run(network, batch)[1] for batch in batches]).numpy()
+
+
+def fit(network: Network, real: Sequence[Example], decoys: Sequence[Example], schedule: Schedule, seed: int) -> Network:
+    """Train in place. Twice on the way, decoys are rescored and the hard ones are drawn more from then on."""
+    random = np.random.default_rng(seed)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=schedule.weight_decay, betas=(0.9, 0.98), fused=True)
+    rates = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, schedule.learning_rate, total_steps=schedule.steps, pct_start=0.1, cycle_momentum=False
+    )
+    turnable = [example for example in real if example.other_strand is not None]
+    chances = np.arange(1.0, len(decoys) + 1)  # cumulative
+    for step in range(schedule.steps):
+        if schedule.hardness and step in (int(0.35 * schedule.steps), int(0.65 * schedule.steps)):
+            chances = np.cumsum(1 + schedule.hardness / (1 + np.exp(-hairpin_logits(network, decoys).astype(float))))
+        drawn_real = [turnable[i] for i in random.integers(len(turnable), size=schedule.turned)]
+        drawn_real += [real[i] for i in random.integers(len(real), size=schedule.real - schedule.turned)]
+        drawn_decoys = [decoys[i] for i in np.searchsorted(chances, random.random(schedule.decoys) * chances[-1])]
+        optimiser.zero_grad()
+        _loss(network, drawn_real, drawn_decoys, schedule, random).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+        optimiser.step()
+        rates.step()
+    return network
+
+
+def _loss(
+    network: Network, real: list[Example], decoys: list[Example], schedule: Schedule, random: np.random.Generator
+) -> Tensor:
+    turned = [(e.other_strand, e.kingdom) for e in real[: schedule.turned] if e.other_strand is not None]
+    batch = assemble([(e.hairpin, e.kingdom) for e in real + decoys] + turned)
+    channels, _, possible, _ = batch.inputs
+    channels[torch.from_numpy(random.random(len(channels)) < schedule.masked), BASE:OPENS] = 0
+    channels[torch.from_numpy(random.random(len(channels)) < schedule.masked_all)] = 0
+    if schedule.noise:
+        channels[:, 16:22] += schedule.noise * (batch.inputs[3].T @ torch.randn(len(batch.offsets) - 1, 6))
+    per_base, per_hairpin = run(network, batch)
+
+    credibility = torch.tensor([example.credibility > 0 for example in real])
+    ends = len(real), len(real) + len(decoys)
+    loss = (-(schedule.doubt2 + per_hairpin[: ends[0]].sigmoid()).log() * credibility).sum() + softplus(per_hairpin[ends[0] : ends[1]]).sum()
+    loss = schedule.hairpin_loss * loss / ends[1]
+    owners = slice(len(turned))
+    margins = per_hairpin[ends[1] :] - per_hairpin[owners]
+    loss = loss + schedule.other_strand_loss * (softplus(margins) * credibility[owners]).mean()
+
+    # One row a real hairpin, padded with a row at which nothing can start.
+    rows = np.full((len(real), max(len(example.hairpin) for example in real)), len(channels) - 1)
+    guides, strands = np.zeros((2, *rows.shape), np.float32)
+    length_rows, lengths = [], []
+    can_start = possible[:, 0].numpy() > 0
+    for k, example in enumerate(real):
+        offset = batch.offsets[k]
+        rows[k, : len(example.hairpin)] = np.arange(offset, offset + len(example.hairpin))
+        matures = [mature for mature in example.matures if can_start[offset + mature.start]]
+        for mature in matures:
+            guides[k, mature.start] = strands[k, mature.start] = 1
+            length_rows.append(offset + mature.start)
+            lengths.append(min(max(mature.length, LENGTHS[0]), LENGTHS[-1]) - LENGTHS[0])
+        if len(matures) == 1 and (star := star_of(example.hairpin.partners, *matures[0])[0]) >= 0:
+            strands[k, star] = 0.5 * can_start[offset + star]
+    logits = (per_base[:, :LENGTH] - 1e4 * (1 - possible))[torch.from_numpy(rows)].log_softmax(dim=1)
+    # Where both arms are annotated either may be the guide, so the two share the credit.
+    located = torch.from_numpy(guides.any(axis=1))
+    guide_loss = -(logits[..., GUIDE] - 1e4 * torch.from_numpy(1 - guides)).logsumexp(dim=1)[located].exp().add(schedule.doubt).log().sum()
+    strands /= strands.sum(axis=1, keepdims=True).clip(1e-6)
+    strand_loss = -(logits[..., STRAND].exp().add(schedule.doubt).log() * torch.from_numpy(strands)).sum()
+    length_loss = cross_entropy(per_base[length_rows, LENGTH:], torch.tensor(lengths, dtype=torch.int64), reduction="sum")
+    return loss + (guide_loss + schedule.strand_loss * strand_loss + 0.3 * length_loss) / len(real)

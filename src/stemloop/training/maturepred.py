@@ -1,0 +1,214 @@
+"""Training MaturePred and MatureBayes."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize_scalar
+from scipy.special import logsumexp
+from sklearn.metrics import mutual_info_score
+
+from stemloop.errors import DataError, UsageError
+from stemloop.formats.mirbase import Precursor
+from stemloop.methods.maturepred import features
+from stemloop.methods.maturepred.features import DUPLEX_FEATURES, STATES, TRIPLET_FEATURES, WINDOW, position_features
+from stemloop.methods.maturepred.model import MatureBayes, MaturePred
+from stemloop.methods.svm import Samples, Svm, squared_distances
+from stemloop.rna.energy import MAX_LENGTH
+from stemloop.rna.folding import fold
+from stemloop.training.families import one_in
+from stemloop.training.svm import fit_svm, scaling_for
+
+log = logging.getLogger(__name__)
+
+Flags = NDArray[np.bool_]
+
+NEIGHBOURS = 11
+SELECTED_TRIPLETS = 14
+MAX_ROUNDS = 4
+MAX_PRECURSORS = {"plant": 1400, "animal": 2800}  # about 20,000 samples and a kernel matrix of 3 GB
+GRID_PRECURSORS = 500
+COSTS, GAMMAS = (1.0, 4.0, 16.0), (0.004, 0.008, 0.016)
+NUMBER_WIDTH = 2.0  # A number spans this much, so that it weighs about as much as a position.
+BAYES_FLANK, BAYES_DISTANCES = 9, 60
+
+
+@dataclass(frozen=True)
+class Windows:
+    """The candidates of one precursor, with every feature."""
+
+    precursor: Precursor
+    spans: features.Spans
+    samples: Samples
+    real: Flags
+
+
+def windows_of(precursor: Precursor) -> Windows:
+    hairpin, window = fold(precursor.sequence), WINDOW[precursor.kingdom]
+    spans = features.candidate_spans(hairpin, window)
+    samples = features.compute(hairpin, spans, window, tuple(features.all_features(window)))
+    return Windows(precursor, spans, samples, np.isin(spans[:, 0], [mature.start for mature in precursor.matures]))
+
+
+def manageable(precursors: Sequence[Precursor], kingdom: str) -> list[Precursor]:
+    """Experimentally verified precursors, taken from each cluster in turn until there are enough."""
+    verified = [e for e in precursors if e.kingdom == kingdom and e.experimental and len(e.sequence) <= MAX_LENGTH]
+    sizes = Counter(entry.cluster for entry in verified)
+    # A cluster's chance grows with the root of its size, so that conserved families are well represented.
+    keys = np.random.default_rng(0).exponential(size=len(verified)) * [sizes[e.cluster] ** 0.5 for e in verified]
+    return [verified[index] for index in np.argsort(keys)[: MAX_PRECURSORS[kingdom]]]
+
+
+def information_gains(groups: Sequence[Windows]) -> dict[str, float]:
+    """In bits, for each feature of the pool. Numbers are cut at their deciles."""
+    pool, real = Samples.joined([g.samples for g in groups]), np.concatenate([g.real for g in groups])
+    binned = [np.searchsorted(np.unique(np.quantile(x, np.linspace(0, 1, 11))), x) for x in pool.numbers.T]
+    gains = []
+    for column in (*pool.categories.T, *binned):
+        counts = np.bincount(2 * column.astype(int) + real, minlength=24).reshape(-1, 2)
+        gains.append(mutual_info_score(None, None, contingency=counts) / np.log(2))
+    return dict(zip(features.all_features(WINDOW[groups[0].precursor.kingdom]), gains, strict=True))
+
+
+def feature_set(size: int | None, groups: Sequence[Windows]) -> list[str]:
+    """One of the paper's sets, by its size. The default is its final one: 86 for plants, 88 for animals."""
+    window = WINDOW[groups[0].precursor.kingdom]
+    flanked = position_features(window, flank=6) + DUPLEX_FEATURES
+    gains = information_gains(groups)
+    final = flanked + sorted(TRIPLET_FEATURES, key=lambda name: -gains[name])[:SELECTED_TRIPLETS]
+    sets = [
+        position_features(window, ("miRNA",), 0) + DUPLEX_FEATURES,
+        position_features(window, flank=0) + DUPLEX_FEATURES,
+        flanked,
+        final,
+        flanked + TRIPLET_FEATURES,
+        features.all_features(window),
+    ]
+    for names in sets:
+        if len(names) == (size or len(final)):
+            return names
+    raise UsageError(f"there is no set of {size} features; choose from {[len(names) for names in sets]}")
+
+
+def densest(scaled: Samples) -> list[int]:
+    """Stage one: take the sample whose k-th neighbour is nearest, drop those neighbours, and repeat."""
+    distances = squared_distances(scaled, scaled.by_feature())
+    norms = scaled.categories.shape[1] + np.square(scaled.numbers).sum(axis=1)
+    products = (norms[:, None] + norms - distances) / 2
+    tanimoto = 1 - products / (norms[:, None] + norms - products)
+    chosen, left = [], np.arange(len(scaled))
+    while len(left):
+        among = tanimoto[np.ix_(left, left)]
+        radii = np.sort(among, axis=1)[:, min(NEIGHBOURS, len(left) - 1)]
+        centre = radii.argmin()
+        chosen.append(int(left[centre]))
+        left = left[among[centre] > radii[centre]]
+    return chosen
+
+
+class _Selection:
+    """The samples chosen so far from each precursor."""
+
+    def __init__(self, groups: Sequence[Windows], names: list[str], random_negatives: bool) -> None:
+        window = WINDOW[groups[0].precursor.kingdom]
+        self.samples = [features.select(group.samples, window, tuple(names)) for group in groups]
+        self.real = [group.real for group in groups]
+        self.scaling = scaling_for(Samples.joined(self.samples), NUMBER_WIDTH)
+        self.chosen = [real.copy() for real in self.real]
+        random = np.random.default_rng(0)
+        for samples, real, chosen in zip(self.samples, self.real, self.chosen, strict=True):
+            pseudo = np.flatnonzero(~real)
+            picks = random.permutation(len(pseudo))[: real.sum()] if random_negatives else densest(self.scaling(samples[pseudo]))
+            chosen[pseudo[picks]] = True
+
+    def fit(self, members: Sequence[int], cost: float, gamma: float) -> Svm:
+        samples = Samples.joined([self.samples[k][self.chosen[k]] for k in members])
+        return fit_svm(samples, np.concatenate([self.real[k][self.chosen[k]] for k in members]), self.scaling, cost, gamma)
+
+    def add_largest_deviations(self, svm: Svm, members: Sequence[int]) -> list[int]:
+        """Stage two: from each precursor that is still wrong, the unused negative that scores highest."""
+        wrong = []
+        for k in members:
+            decisions = svm.decide(self.samples[k])
+            deviations = np.where(self.chosen[k], -np.inf, decisions - decisions[self.real[k]].max())
+            if deviations.max() > 0:
+                self.chosen[k][deviations.argmax()] = True
+                wrong.append(k)
+        return wrong
+
+
+def train_maturepred(
+    groups: Sequence[Windows], size: int | None = None, random_negatives: bool = False, grid: tuple[float, float] | None = None
+) -> MaturePred:
+    """`grid` gives C and gamma, and skips their search."""
+    groups = _learnable(groups)
+    names = feature_set(size, groups)
+    selection = _Selection(groups, names, random_negatives)
+    (cost, gamma), sharpness = (grid, 1.0) if grid else _search_grid(selection, groups)
+    everyone = unsettled = list(range(len(groups)))
+    svm = selection.fit(everyone, cost, gamma)
+    for _ in range(0 if random_negatives else MAX_ROUNDS):
+        unsettled = selection.add_largest_deviations(svm, unsettled)
+        log.info("%d precursors gave another negative", len(unsettled))
+        if not unsettled:
+            break
+        svm = selection.fit(everyone, cost, gamma)
+    return MaturePred(WINDOW[groups[0].precursor.kingdom], names, sharpness, svm)
+
+
+def _learnable(groups: Sequence[Windows]) -> list[Windows]:
+    learnable = [group for group in groups if group.real.any() and not group.real.all()]
+    if len(learnable) < 10:
+        raise DataError(f"only {len(learnable)} precursors have a verified mature on a stem; give at least 10")
+    return learnable
+
+
+def _search_grid(selection: _Selection, groups: Sequence[Windows]) -> tuple[tuple[float, float], float]:
+    """The C and gamma under which held-out families' real starts are likeliest, and the softmax's sharpness."""
+    order = np.random.default_rng(0).permutation(len(groups))
+    held_out = [k for k in order if one_in(4, groups[k].precursor.cluster or groups[k].precursor.id, "grid")]
+    if not 0 < len(held_out) < len(groups):
+        held_out = list(order[::4])
+    training = list(order[~np.isin(order, held_out)][:GRID_PRECURSORS])
+    held_out = held_out[: GRID_PRECURSORS // 2]
+    results = []
+    for cost, gamma in product(COSTS, GAMMAS):
+        svm = selection.fit(training, cost, gamma)
+        decisions = [svm.decide(selection.samples[k]) for k in held_out]
+        results.append((*_best_sharpness(decisions, [selection.real[k] for k in held_out]), cost, gamma))
+    _, sharpness, cost, gamma = min(results)
+    log.info("grid search chose C %g and gamma %g", cost, gamma)
+    return (cost, gamma), sharpness
+
+
+def _best_sharpness(decisions: list[NDArray[np.float64]], real: list[Flags]) -> tuple[float, float]:
+    width = max(map(len, decisions))
+    every = np.array([np.pad(values, (0, width - len(values)), constant_values=-1e3) for values in decisions])
+    right = np.where([np.pad(flags, (0, width - len(flags))) for flags in real], every, -1e3)
+    best = minimize_scalar(
+        lambda sharpness: (logsumexp(sharpness * every, axis=1) - logsumexp(sharpness * right, axis=1)).mean(),
+        bounds=(0.1, 20),
+    )
+    return float(best.fun), float(best.x)
+
+
+def train_maturebayes(groups: Sequence[Windows]) -> MatureBayes:
+    groups = _learnable(groups)
+    window = WINDOW[groups[0].precursor.kingdom]
+    names = [*position_features(window, ("miRNA",), BAYES_FLANK), "dis"]
+    samples = features.select(Samples.joined([group.samples for group in groups]), window, tuple(names))
+    real = np.concatenate([group.real for group in groups])
+
+    def log_odds(values: np.ndarray, kinds: int) -> NDArray[np.float64]:
+        counts = np.array([np.bincount(values[rows], minlength=kinds) for rows in (real, ~real)])
+        # One imagined real sample of each kind, and pseudo samples in proportion.
+        shares = counts / counts.sum(axis=1, keepdims=True) + 1 / real.sum()
+        return np.log(shares[0] / shares[1])
+
+    distances = samples.numbers[:, 0].astype(int).clip(max=BAYES_DISTANCES - 1)
+    states = np.array([log_odds(column, STATES) for column in samples.categories.T])
+    return MatureBayes(window, names, 1.0, states, log_odds(distances, BAYES_DISTANCES))
