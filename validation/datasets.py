@@ -10,7 +10,9 @@ from xopen import xopen
 
 from stemloop.formats.fasta import Record, read_fasta
 from stemloop.formats.mirbase import Precursor, read_dat
+from stemloop.formats.precursors import read_precursor_table
 from stemloop.results import Span
+from stemloop.training.corpus import Corpus, gather
 
 TEST_SPECIES = {"ath", "aly", "cel"}
 RICE_KEPT_OUT = {"rice_7", "rice_8"}
@@ -25,7 +27,7 @@ IMPOSTORS = {
 
 
 def arguments(description: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=description)
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the data folder")
     parser.add_argument("--work", type=Path, default=Path("work"), help="where progress and models are kept")
     return parser
@@ -36,21 +38,9 @@ def rows(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(handle, delimiter="\t"))
 
 
-def spans(text: str) -> tuple[Span, ...]:
-    return tuple(Span.from_inclusive(*map(int, part.split("-"))) for part in text.split(",") if part)
-
-
 @cache
 def clusters(data: Path) -> dict[str, dict[str, str]]:
     return {row["id"]: row for row in rows(data / "clusters.tsv.gz")}
-
-
-def table(path: Path, kingdom: str, curated: bool = False) -> list[Precursor]:
-    """A table with the columns id, sequence, mature and cluster."""
-    return [
-        Precursor(row["id"], row["id"], kingdom, row["sequence"], *[spans(row["mature"])] * 2, curated, row["cluster"])
-        for row in rows(path)
-    ]
 
 
 @cache
@@ -66,8 +56,8 @@ def precursors(data: Path, held_out: bool) -> list[Precursor]:
     """Everything to train on or, for figures on the test sets, all but fold 0 and the test species."""
     everything = [
         *mirbase22(data),
-        *table(data / "curated/mirgenedb_flanked.tsv.gz", "animal", curated=True),
-        *table(data / "curated/pmiren_soybean.tsv.gz", "plant"),
+        *read_precursor_table(data / "curated/mirgenedb_flanked.tsv.gz", "animal", curated=True),
+        *read_precursor_table(data / "curated/pmiren_soybean.tsv.gz", "plant"),
     ]
     return [
         entry
@@ -99,3 +89,11 @@ def new_in_15_to_17(data: Path, kingdom: str) -> list[Precursor]:
 
 def background(data: Path, names: list[str]) -> list[Record]:
     return [r for name in names for r in read_fasta(data / "background" / name) if r.id not in RICE_KEPT_OUT]
+
+
+def corpus(data: Path, kingdom: str, entries: list[Precursor]) -> Corpus:
+    return gather(kingdom, entries, background(data, GENOMES[kingdom]), background(data, IMPOSTORS[kingdom]))
+
+
+def model_path(work: Path, which: str, method: str, kingdom: str) -> Path:
+    return work / which / f"{method}-{kingdom}.npz"

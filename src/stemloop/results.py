@@ -17,6 +17,16 @@ class Method(StrEnum):
     SVM = "svm"
 
 
+class Trainable(StrEnum):
+    """What `stemloop train` can build. svm is MaturePred and MotifmiRNAPred in one file."""
+
+    NETWORK = "network"
+    SVM = "svm"
+    MATUREPRED = "maturepred"
+    MATUREBAYES = "maturebayes"
+    MOTIFMIRNAPRED = "motifmirnapred"
+
+
 class ReadCounts(StrEnum):
     """How the names of collapsed reads give their counts."""
 

@@ -26,6 +26,8 @@ def annotate(
     from stemloop.prediction.parallel import thread_count
     from stemloop.runs import annotating
 
-    counts = annotating.annotate(folder, known, reads or (), read_counts, genome or (), reset, thread_count(threads)).counts
+    counts = annotating.annotate(
+        folder, known, reads or (), read_counts, genome or (), reset, thread_count(threads)
+    ).counts
     found = [f"{counts[kind]} {kind}" for kind in (*Verdict, "identical", "homologue", "novel") if counts[kind]]
     log.info("%s; see %s", ", ".join(found) or "done", folder / "report.html")

@@ -1,9 +1,16 @@
-import json
 import logging
 import re
 
-from stemloop import __version__
-from stemloop.cli.options import Folder, Force, Hairpins, KingdomOption, MethodOption, Models, Threads, as_files
+from stemloop.cli.options import (
+    Folder,
+    Force,
+    Hairpins,
+    KingdomOption,
+    MethodOption,
+    Models,
+    Threads,
+    as_files,
+)
 from stemloop.cli.progress import counted
 
 log = logging.getLogger(__name__)
@@ -22,7 +29,7 @@ def draw(
     from stemloop.api import predict
     from stemloop.formats.fasta import distinct_ids
     from stemloop.report.drawing import draw_hairpin
-    from stemloop.runs.folder import RUN_FILE, OutputFolder
+    from stemloop.runs.folder import OutputFolder
 
     predictions = predict(as_files(hairpins), kingdom, method=method, model=model, threads=threads)
     drawn = 0

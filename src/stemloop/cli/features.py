@@ -12,8 +12,12 @@ from stemloop.cli.progress import counted
 def features(
     hairpins: Hairpins,
     motifs: Annotated[Path | None, Option(metavar="MEME_FILE", help="Add a column for each of these motifs.")] = None,
-    presence: Annotated[bool, Option("--presence", help="Give motifs as 1 or 0, not as the share of columns that match.")] = False,
-    quick: Annotated[bool, Option("--quick", help="Leave out the ensemble, melting and shuffle features: 40 times faster.")] = False,
+    presence: Annotated[
+        bool, Option("--presence", help="Give motifs as 1 or 0, not as the share of columns that match.")
+    ] = False,
+    quick: Annotated[
+        bool, Option("--quick", help="Leave out the ensemble, melting and shuffle features: 40 times faster.")
+    ] = False,
     threads: Threads = None,
 ) -> None:
     """Print MotifmiRNAPred's features as a table."""
@@ -43,4 +47,6 @@ def features(
         return [as_text(record.id), status, *(f"{value:.6g}" for value in values)]
 
     rows = threaded_map(row, records_of(as_files(hairpins)), thread_count(threads))
-    tsv_writer(sys.stdout).writerows(chain([["id", "status", *names], next(rows)], counted(rows, "hairpins", prints=True)))
+    tsv_writer(sys.stdout).writerows(
+        chain([["id", "status", *names], next(rows)], counted(rows, "hairpins", prints=True))
+    )

@@ -14,7 +14,10 @@ log = logging.getLogger(__name__)
 
 
 def fold(
-    sequences: Annotated[list[str], Argument(metavar="SEQUENCES...", help="FASTA files or bare sequences; - is standard input.")],
+    sequences: Annotated[
+        list[str],
+        Argument(metavar="SEQUENCES...", help="FASTA files or bare sequences; - is standard input."),
+    ],
     threads: Threads = None,
 ) -> None:
     """Print minimum-free-energy structures, as RNAfold does."""
@@ -24,10 +27,17 @@ def fold(
 
     def folded(record: "Record") -> str:
         hairpin = folding.fold(record.sequence)
-        return f">{record.id} {record.description}".rstrip() + f"\n{hairpin.sequence}\n{hairpin.structure} ({hairpin.mfe:6.2f})"
+        return (
+            f">{record.id} {record.description}".rstrip()
+            + f"\n{hairpin.sequence}\n{hairpin.structure} ({hairpin.mfe:6.2f})"
+        )
 
     check_files(sequences)
-    for text in counted(threaded_map(folded, _foldable(records_of(sequences)), thread_count(threads)), "sequences", prints=True):
+    for text in counted(
+        threaded_map(folded, _foldable(records_of(sequences)), thread_count(threads)),
+        "sequences",
+        prints=True,
+    ):
         print(text)
 
 

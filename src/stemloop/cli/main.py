@@ -28,7 +28,10 @@ for _command in (
 
 
 @app.callback(invoke_without_command=True)
-def stemloop(context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
+def stemloop(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
     """Find microRNA genes in hairpins or whole genomes."""
     if version:
         print(f"stemloop {__version__}")
@@ -59,12 +62,18 @@ def main(arguments: Sequence[str]) -> int:
         cause, code = str(error), BAD_USAGE if isinstance(error, UsageError) else BAD_DATA
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        cause, code = f"{place}cannot write ({error.strerror or error}); make room or choose another place, and run again", BAD_DATA
+        cause, code = (
+            f"{place}cannot write ({error.strerror or error}); make room or choose another place, and run again",
+            BAD_DATA,
+        )
     except ModuleNotFoundError as error:
         extra = next((name for name, modules in EXTRAS.items() if (error.name or "").split(".")[0] in modules), None)
         if extra is None:
             raise
-        cause, code = f"this needs the {extra} extra; in stemloop's folder, run: pip install '.[{extra}]'", BAD_USAGE
+        cause, code = (
+            f"this needs the {extra} extra; in stemloop's folder, run: pip install '.[{extra}]'",
+            BAD_USAGE,
+        )
         cause += f" (or pip install 'stemloop[{extra}] @ WHEEL_OR_GIT_URL')"
     except Exception as error:
         if not hasattr(error, "format_message"):  # Typer does not export the class of its usage errors.

@@ -1,10 +1,8 @@
-import json
 import logging
 from typing import Annotated
 
 from typer import Option
 
-from stemloop import __version__
 from stemloop.cli.options import Folder, Force, Hairpins, as_files
 from stemloop.cli.progress import counted
 from stemloop.errors import DataError
@@ -31,7 +29,7 @@ def motifs(
     from stemloop.formats.tables import tsv_writer
     from stemloop.methods.motifmirnapred.meme import base_shares, discover
     from stemloop.report.logo import draw_logo
-    from stemloop.runs.folder import RUN_FILE, OutputFolder
+    from stemloop.runs.folder import OutputFolder
 
     sequences, bases = [], 0
     for record in records_of(as_files(hairpins)):
@@ -42,7 +40,9 @@ def motifs(
         else:
             log.warning("%s is left out: it is empty or not DNA or RNA", record.id)
     if len(sequences) < min_sites:
-        raise DataError(f"{hairpins[0]}: {len(sequences)} sequences cannot hold {min_sites} sites; give more, or lower --min-sites")
+        raise DataError(
+            f"{hairpins[0]}: {len(sequences)} sequences cannot hold {min_sites} sites; give more, or lower --min-sites"
+        )
     with OutputFolder.claim(output, ["motifs.meme", "motifs.tsv"], force) as folder:
         found = list(counted(discover(sequences, count, min_sites), "motifs", count))
         folder.add("motifs.meme", format_meme(found, base_shares(sequences)))

@@ -7,22 +7,44 @@ from typer import Argument, Option
 
 from stemloop.results import Kingdom, Method, ReadCounts
 
-Hairpins = Annotated[list[str], Argument(metavar="HAIRPINS...", help="FASTA files, plain or compressed; - is standard input.")]
-KingdomOption = Annotated[Kingdom, Option(case_sensitive=False, help="Plant and animal miRNAs differ, so there is no default.")]
+Hairpins = Annotated[
+    list[str], Argument(metavar="HAIRPINS...", help="FASTA files, plain or compressed; - is standard input.")
+]
+KingdomOption = Annotated[
+    Kingdom, Option(case_sensitive=False, help="Plant and animal miRNAs differ, so there is no default.")
+]
 MethodOption = Annotated[Method | None, Option(help="network (the default), or svm: MotifmiRNAPred with MaturePred.")]
 Models = Annotated[
-    list[Path] | None, Option("--model", metavar="FILE", help="A model from `stemloop train`. Give two to replace both parts of svm.")
+    list[Path] | None,
+    Option(
+        "--model",
+        metavar="FILE",
+        help="A model from `stemloop train`. Give two to replace both parts of svm.",
+    ),
 ]
-Known = Annotated[str | None, Option(metavar="MATURE.fa", help="Known mature miRNAs, from miRBase, PmiREN or MirGeneDB.")]
+Known = Annotated[
+    str | None, Option(metavar="MATURE.fa", help="Known mature miRNAs, from miRBase, PmiREN or MirGeneDB.")
+]
 Reads = Annotated[
-    list[str] | None, Option(metavar="FILE", help="A trimmed small-RNA library: FASTQ, FASTA, table, SAM or BAM. Repeatable.")
+    list[str] | None,
+    Option(metavar="FILE", help="A trimmed small-RNA library: FASTQ, FASTA, table, SAM or BAM. Repeatable."),
 ]
 Counts = Annotated[
-    ReadCounts, Option(help="Counts in read names: x is _x186, dash is 1-186, size is ;size=186, parens is SEQ(186).")
+    ReadCounts,
+    Option(help="Counts in read names: x is _x186, dash is 1-186, size is ;size=186, parens is SEQ(186)."),
 ]
+Matures = Annotated[
+    Path | None, Option("--mature", metavar="MATURE.fa", help="The mature miRNAs of hairpins given as FASTA.")
+]
+Species = Annotated[list[str] | None, Option(metavar="CODES", help="Keep these species, such as ath,osa.")]
+Decoys = Annotated[Path | None, Option(metavar="FILE", help="Hairpins that are not miRNAs, as FASTA.")]
 Threads = Annotated[int | None, Option(min=1, metavar="N", help="Default: the CPUs that this process may use.")]
 Folder = Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder to write.")]
 Force = Annotated[bool, Option("--force", help="Replace a finished result.")]
+
+
+def comma_separated(values: list[str] | None) -> list[str]:
+    return [item.strip() for value in values or () for item in value.split(",")]
 
 
 def as_files(arguments: list[str]) -> list[str | Path]:

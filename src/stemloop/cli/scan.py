@@ -7,7 +7,19 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from stemloop.cli.options import Counts, Folder, Force, KingdomOption, Known, MethodOption, Models, Reads, Threads, as_files
+from stemloop.cli.options import (
+    Counts,
+    Folder,
+    Force,
+    KingdomOption,
+    Known,
+    MethodOption,
+    Models,
+    Reads,
+    Threads,
+    as_files,
+    comma_separated,
+)
 from stemloop.cli.progress import progress_bar
 from stemloop.errors import UsageError
 from stemloop.results import ReadCounts
@@ -18,15 +30,25 @@ CONNECT_SECONDS = 10
 
 
 def scan(
-    genome: Annotated[list[str], Argument(metavar="GENOME...", help="FASTA files, plain or compressed; - is standard input.")],
+    genome: Annotated[
+        list[str],
+        Argument(metavar="GENOME...", help="FASTA files, plain or compressed; - is standard input."),
+    ],
     kingdom: KingdomOption,
     output: Folder,
     min_score: Annotated[
-        float | None, Option(min=0, max=1, metavar="P", help="Default: the model's, set for about 3 false calls per Mb.")
+        float | None,
+        Option(min=0, max=1, metavar="P", help="Default: the model's, set for about 3 false calls per Mb."),
     ] = None,
     mask: Annotated[Path | None, Option(metavar="BED|GFF3", help="Skip hairpins that touch these regions.")] = None,
     mask_types: Annotated[
-        list[str] | None, Option("--mask-types", "--mask-type", metavar="TYPES", help="Mask only these GFF3 types, such as CDS,tRNA.")
+        list[str] | None,
+        Option(
+            "--mask-types",
+            "--mask-type",
+            metavar="TYPES",
+            help="Mask only these GFF3 types, such as CDS,tRNA.",
+        ),
     ] = None,
     method: MethodOption = None,
     model: Models = None,
@@ -52,8 +74,11 @@ def scan(
 
     check_files(as_files(genome))
     models, workers = ModelChoice.of(kingdom, method, tuple(model or ())), thread_count(threads)
-    kinds = [kind.strip() for listed in mask_types or () for kind in listed.split(",")]
-    with OutputFolder.claim(output, file_names("scan", bool(reads)), force) as folder, _cluster(scheduler) as executor:
+    kinds = comma_separated(mask_types)
+    with (
+        OutputFolder.claim(output, file_names("scan", bool(reads)), force) as folder,
+        _cluster(scheduler) as executor,
+    ):
         sources = EvidenceSources.read(kingdom, known, reads or (), read_counts)
         job = Scan(Genome(as_files(genome)), models, min_score, mask, kinds)
         arguments = {"inputs": genome, **models.description(), "min_score": job.job.min_score}
@@ -61,13 +86,22 @@ def scan(
             "command": "scan",
             "arguments": arguments | {"mask": mask and mask.absolute(), "mask_types": kinds},
             "models": models.checksums(),
-            "genome": {"paths": job.genome.paths, "checksum": job.genome.checksum, "sequences": len(job.genome.lengths)},
+            "genome": {
+                "paths": job.genome.paths,
+                "checksum": job.genome.checksum,
+                "sequences": len(job.genome.lengths),
+            },
             "stages": job.counts,
         }
         with progress_bar("bases", sum(job.genome.lengths.values())) as advance:
             loci = keeping(job.loci(workers, executor, folder.checkpoints, advance), folder)
             digest = write_run(folder, run, job.annotated(loci, sources, workers), sources, job.genome.lengths)
-    log.info("%d loci in %s bases; see %s", digest.counts["results"], f"{job.counts['bases']:,}", output / "report.html")
+    log.info(
+        "%d loci in %s bases; see %s",
+        digest.counts["results"],
+        f"{job.counts['bases']:,}",
+        output / "report.html",
+    )
 
 
 @contextmanager

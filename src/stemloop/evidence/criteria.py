@@ -17,7 +17,12 @@ LIMITS: dict[str, dict[str, tuple[float, float]]] = {
         "mismatches": (0, 5),
         "asymmetry": (0, 3),
     },
-    "animal": {"pairs": (16, math.inf), "overhang": (OVERHANG, OVERHANG), "loop": (8, math.inf), "length": (20, 26)},
+    "animal": {
+        "pairs": (16, math.inf),
+        "overhang": (OVERHANG, OVERHANG),
+        "loop": (8, math.inf),
+        "length": (20, 26),
+    },
 }
 
 

@@ -37,9 +37,15 @@ class KnownMirnas:
         """Fewest mismatches first; then nearest to the mature in place and in length."""
         duplex = prediction.duplexes[0]
         matches = [
-            (mismatches, abs(start - duplex.mature.start), abs(len(self._sequences[entry]) - duplex.mature.length), entry)
+            (
+                mismatches,
+                abs(start - duplex.mature.start),
+                abs(len(self._sequences[entry]) - duplex.mature.length),
+                entry,
+            )
             for start, entry, mismatches in self._index.find(encode(prediction.sequence)).tolist()
-            if mismatches <= FAR_MISMATCHES or min(abs(start - duplex.mature.start), abs(start - duplex.star.start)) <= NEAR
+            if mismatches <= FAR_MISMATCHES
+            or min(abs(start - duplex.mature.start), abs(start - duplex.star.start)) <= NEAR
         ]
         if not matches:
             return KnownMatch("novel")

@@ -24,7 +24,9 @@ class EvidenceSources:
         self._support = ReadSupport(self.libraries, kingdom) if libraries else None
 
     @classmethod
-    def read(cls, kingdom: str, known: FilePath | None, reads: Sequence[FilePath], read_counts: ReadCounts) -> "EvidenceSources":
+    def read(
+        cls, kingdom: str, known: FilePath | None, reads: Sequence[FilePath], read_counts: ReadCounts
+    ) -> "EvidenceSources":
         if len({Path(path).resolve() for path in reads}) < len(reads):
             raise UsageError("a library is given twice, which would pass for replication; give each once")
         mirnas = KnownMirnas(known) if known is not None else None

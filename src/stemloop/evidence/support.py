@@ -97,10 +97,18 @@ class ReadSupport:
             rows = pile.sense
             on_mature, on_star = self._on(rows, duplex.mature), self._on(rows, duplex.star)
             precise = rows[on_mature | on_star]
-            total, mature, both = pile.reads(rows) + pile.reads(pile.antisense), pile.reads(rows[on_mature]), pile.reads(precise)
-            exact = pile.reads(rows[(rows[:, START] == duplex.mature.start) & (rows[:, LENGTH] == duplex.mature.length)])
+            total, mature, both = (
+                pile.reads(rows) + pile.reads(pile.antisense),
+                pile.reads(rows[on_mature]),
+                pile.reads(precise),
+            )
+            exact = pile.reads(
+                rows[(rows[:, START] == duplex.mature.start) & (rows[:, LENGTH] == duplex.mature.length)]
+            )
             precision = both / max(1, total)
-            sized = pile.reads(precise[(precise[:, LENGTH] >= shortest) & (precise[:, LENGTH] <= longest)]) / max(1, both)
+            sized = pile.reads(precise[(precise[:, LENGTH] >= shortest) & (precise[:, LENGTH] <= longest)]) / max(
+                1, both
+            )
             rules = (
                 Rule("duplex_reads", both, both >= MIN_READS),
                 Rule("weaker_strand_reads", min(mature, both - mature), 0 < mature < both),

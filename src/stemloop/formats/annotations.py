@@ -30,13 +30,25 @@ class Gff3:
             self._handle.write(f"{seqid}\tstemloop\t{kind}\t{first}\t{last}\t{shown}\t{strand}\t.\t{attributes}\n")
 
         duplex = p.duplexes[0]
-        notes = {"family": p.family, "known": p.known and p.known.name, "evidence": p.evidence and p.evidence.verdict}
+        notes = {
+            "family": p.family,
+            "known": p.known and p.known.name,
+            "evidence": p.evidence and p.evidence.verdict,
+        }
         extra = "".join(f";{key}={_escaped(value)}" for key, value in notes.items() if value)
         called = "true" if p.is_mirna else "false"
-        feature("miRNA_primary_transcript", Span(0, p.length), p.score, f"ID={name};Name={name};is_mirna={called}{extra}")
+        feature(
+            "miRNA_primary_transcript",
+            Span(0, p.length),
+            p.score,
+            f"ID={name};Name={name};is_mirna={called}{extra}",
+        )
         other_arm = "3p" if duplex.arm == "5p" else "5p"
         # No record id holds a space, so these IDs can clash with none.
-        for role, part, arm, score in ("mature", duplex.mature, duplex.arm, duplex.probability), ("star", duplex.star, other_arm, None):
+        for role, part, arm, score in (
+            ("mature", duplex.mature, duplex.arm, duplex.probability),
+            ("star", duplex.star, other_arm, None),
+        ):
             feature("miRNA", part, score, f"ID={name} {role};Name={name}-{arm};Derives_from={name};role={role}")
 
 

@@ -14,7 +14,12 @@ from stemloop.rna.motif import Motif
 
 def format_meme(motifs: Sequence[Motif], background: Iterable[float]) -> str:
     shares = " ".join(f"{base} {share:.5f}" for base, share in zip(BASES, background, strict=True))
-    blocks = ["MEME version 4", f"ALPHABET= {BASES}", "strands: +", f"Background letter frequencies\n{shares}"]
+    blocks = [
+        "MEME version 4",
+        f"ALPHABET= {BASES}",
+        "strands: +",
+        f"Background letter frequencies\n{shares}",
+    ]
     for motif in motifs:
         exponent = math.floor(motif.log10_evalue)
         evalue = f"{10 ** (motif.log10_evalue - exponent):.1f}e{exponent:+04d}"

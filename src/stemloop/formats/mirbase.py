@@ -92,7 +92,10 @@ def read_fasta_pair(hairpins: FilePath, matures: FilePath, kingdom: str) -> Iter
     for record in read_fasta(hairpins):
         sequence, stem = record.sequence, record.id.lower()
         found = [
-            (Span(start, start + len(mature.sequence)), re.sub(r"([-_][35]p|\.\d|\*)+$", "", mature.id.lower()))
+            (
+                Span(start, start + len(mature.sequence)),
+                re.sub(r"([-_][35]p|\.\d|\*)+$", "", mature.id.lower()),
+            )
             for start in range(len(sequence))
             for mature in by_seed.get(sequence[start : start + seed], ())
             if len(mature.sequence) >= seed and sequence.startswith(mature.sequence, start)
@@ -111,7 +114,10 @@ def species_of_clade(organisms: FilePath, clade: str) -> set[str]:
     species = set()
     for _, line in numbered_lines(organisms):
         fields = [field.strip(' "') for field in line.split("\t")]
-        if len(fields) >= 4 and clade.lower() in [*fields[3].lower().split(";"), fields[2].lower().split(" ")[0]]:
+        if len(fields) >= 4 and clade.lower() in [
+            *fields[3].lower().split(";"),
+            fields[2].lower().split(" ")[0],
+        ]:
             species.add(fields[0].lower())
     if not species:
         raise DataError(f"{display_name(organisms)}: no species of clade {clade!r}; check its fourth column")

@@ -72,12 +72,17 @@ def read_library(path: FilePath, name: str, read_counts: ReadCounts = ReadCounts
         kind = next((kind for kind, pattern in COUNT_PATTERNS.items() if pattern.search(first)), ReadCounts.NONE)
         pattern = COUNT_PATTERNS.get(kind)
     else:
-        kind, pattern = read_counts, _ANY_DASH if read_counts == ReadCounts.DASH else COUNT_PATTERNS.get(read_counts)
+        kind, pattern = (
+            read_counts,
+            _ANY_DASH if read_counts == ReadCounts.DASH else COUNT_PATTERNS.get(read_counts),
+        )
     try:
         keys, counts = _tally(reads(path), pattern, aligned, path)
     except _NoCount as exception:
         if read_counts != ReadCounts.AUTO:
-            raise DataError(f"{path}: read {exception} has no count of the form '{kind}'; check --read-counts") from None
+            raise DataError(
+                f"{path}: read {exception} has no count of the form '{kind}'; check --read-counts"
+            ) from None
         log.warning("%s: read %s has no count as the first has, so each record counts once", path, exception)
         kind = ReadCounts.NONE
         keys, counts = _tally(reads(path), None, aligned, path)
@@ -103,7 +108,9 @@ class _NoCount(Exception):
     pass
 
 
-def _tally(reads: Iterator[Read], pattern: re.Pattern[str] | None, aligned: bool, path: FilePath) -> tuple[Keys, Counts]:
+def _tally(
+    reads: Iterator[Read], pattern: re.Pattern[str] | None, aligned: bool, path: FilePath
+) -> tuple[Keys, Counts]:
     """A key and a count for each read. An aligned read counts once, however many places it has."""
     keys, counts, identities = [np.empty(0, np.uint64)], [np.empty(0, np.int64)], [np.empty(0, np.int64)]
     while batch := list(islice(reads, BATCH)):

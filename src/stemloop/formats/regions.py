@@ -33,7 +33,9 @@ def read_regions(path: FilePath, kinds: Collection[str] = ()) -> list[Region]:
     if kinds and seen == {""}:
         raise UsageError(f"{display_name(path)}: BED has no feature types; give GFF3 or name no type")
     if missing := sorted(set(kinds) - seen):
-        raise DataError(f"{display_name(path)}: no feature of type {missing[0]!r}; choose from {', '.join(sorted(seen))}")
+        raise DataError(
+            f"{display_name(path)}: no feature of type {missing[0]!r}; choose from {', '.join(sorted(seen))}"
+        )
     return regions
 
 
@@ -49,8 +51,14 @@ def _regions(path: FilePath) -> Iterator[Region]:
         if numeric[1] and numeric[2]:
             region = Region(fields[0], Span(int(fields[1]), int(fields[2])), fields[5] if len(fields) > 5 else ".")
         elif numeric[3] and numeric[4] and len(fields) >= 8:
-            region = Region(unquote(fields[0]), Span.from_inclusive(int(fields[3]), int(fields[4])), fields[6], fields[2])
-        elif not started and number <= TITLE_LINES and not any(field[:1].isdigit() for field in fields[1:5] if len(fields) > 2 and "\t" in line):
+            region = Region(
+                unquote(fields[0]), Span.from_inclusive(int(fields[3]), int(fields[4])), fields[6], fields[2]
+            )
+        elif (
+            not started
+            and number <= TITLE_LINES
+            and not any(field[:1].isdigit() for field in fields[1:5] if len(fields) > 2 and "\t" in line)
+        ):
             continue
         else:
             raise DataError(
@@ -58,6 +66,8 @@ def _regions(path: FilePath) -> Iterator[Region]:
                 "give whole numbers in tab-separated columns"
             )
         if not 0 <= region.span.start <= region.span.end:
-            raise DataError(f"{display_name(path)}, line {number}: the start is out of range or after the end; correct it")
+            raise DataError(
+                f"{display_name(path)}, line {number}: the start is out of range or after the end; correct it"
+            )
         started = True
         yield region

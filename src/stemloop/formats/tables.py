@@ -14,7 +14,17 @@ PREDICTION_COLUMNS = (
     *("star_start", "star_end", "star_seq", "family", "criteria", "mfe", "structure"),
     *("known", "evidence", "known_relation", "known_mismatches", "mature_source"),
 )
-LOCUS_COLUMNS = ("id", "chrom", "start", "end", "strand", "sequence", *PREDICTION_COLUMNS[1:], "origin", "genome_hits")
+LOCUS_COLUMNS = (
+    "id",
+    "chrom",
+    "start",
+    "end",
+    "strand",
+    "sequence",
+    *PREDICTION_COLUMNS[1:],
+    "origin",
+    "genome_hits",
+)
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -34,10 +44,25 @@ def file_coordinates(result: Result, part: Span) -> tuple[int, int]:
 def rows_of(result: Result) -> Iterator[dict[str, Any]]:
     """One row for each duplex, or one alone if there is none. A missing key has no value."""
     p = prediction_of(result)
-    row: dict[str, Any] = {"id": p.id, "length": p.length, "status": p.status, "score": p.score, "is_mirna": p.is_mirna}
-    row |= {"family": p.family, "mfe": p.mfe, "structure": p.structure, "evidence": p.evidence and p.evidence.verdict}
+    row: dict[str, Any] = {
+        "id": p.id,
+        "length": p.length,
+        "status": p.status,
+        "score": p.score,
+        "is_mirna": p.is_mirna,
+    }
+    row |= {
+        "family": p.family,
+        "mfe": p.mfe,
+        "structure": p.structure,
+        "evidence": p.evidence and p.evidence.verdict,
+    }
     if p.known:
-        row |= {"known": p.known.name, "known_relation": p.known.relation, "known_mismatches": p.known.mismatches}
+        row |= {
+            "known": p.known.name,
+            "known_relation": p.known.relation,
+            "known_mismatches": p.known.mismatches,
+        }
     if isinstance(result, Locus):
         row["start"], row["end"] = result.span.inclusive()
         row |= {"chrom": result.chrom, "strand": result.strand, "sequence": p.sequence}
@@ -81,7 +106,10 @@ def read_table(path: FilePath, required: Sequence[str]) -> Iterator[tuple[str, d
     else:
         raise DataError(f"{display_name(path)}: no header line with the columns {', '.join(required)}; add one")
     for number, line in lines:
-        cells, place = [cell.strip() for cell in _cells(line, delimiter)], f"{display_name(path)}, line {number}"
+        cells, place = (
+            [cell.strip() for cell in _cells(line, delimiter)],
+            f"{display_name(path)}, line {number}",
+        )
         if any(cells[len(header) :]):
             raise DataError(f"{place}: more cells than the header has; quote cells that hold {delimiter!r}")
         if any(cells) and not line.startswith("#") and [cell.lower() for cell in cells] != header:

@@ -65,7 +65,10 @@ class Svm:
 
     def __post_init__(self) -> None:
         vectors = self.vectors
-        require(vectors.categories.shape[1] == vectors.numbers.shape[1] == len(self.coefficients), "support vectors")
+        require(
+            vectors.categories.shape[1] == vectors.numbers.shape[1] == len(self.coefficients),
+            "support vectors",
+        )
         require(self.scaling.low.shape == self.scaling.high.shape == (len(vectors.numbers),), "scaling")
 
     def check_width(self, categories: int, numbers: int) -> None:

@@ -89,7 +89,9 @@ def _assessor(choice: ModelChoice, *files: ModelFile) -> Assessor:
         from stemloop.methods.motifmirnapred.model import MotifmiRNAPred
 
         is_bayes = "maturepred" not in files[1].parts
-        locator: Locator = choice.part("maturebayes", MatureBayes) if is_bayes else choice.part("maturepred", MaturePred)
+        locator: Locator = (
+            choice.part("maturebayes", MatureBayes) if is_bayes else choice.part("maturepred", MaturePred)
+        )
         assessor = Paired(choice.part("motifmirnapred", MotifmiRNAPred), locator)
     try:  # One trial refuses a broken model before any work, and readies all kernels before threads start.
         assessor.assess(fold(_TRIAL))

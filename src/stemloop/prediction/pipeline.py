@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stemloop.errors import UsageError
 from stemloop.evidence.criteria import structural_rules
 from stemloop.formats.fasta import foreign_letters
-from stemloop.methods.protocols import THRESHOLD, Assessor
-from stemloop.errors import UsageError
 from stemloop.formats.sources import Sources, records_of
+from stemloop.methods.protocols import THRESHOLD, Assessor
 from stemloop.prediction.parallel import threaded_map
 from stemloop.results import Duplex, Prediction, Span, Status
 from stemloop.rna.alphabet import AMBIGUOUS, BASES

@@ -247,7 +247,14 @@ def _trace(
 
 @helper
 def _inner_pair(
-    i: int, j: int, face: int, closed: Table, inner_face: Codes, small_loops: Any, by_face: Table, by_size: Table
+    i: int,
+    j: int,
+    face: int,
+    closed: Table,
+    inner_face: Codes,
+    small_loops: Any,
+    by_face: Table,
+    by_size: Table,
 ) -> tuple[int, int]:
     """The pair that follows (i, j) across a stack or an interior loop, or (-1, -1)."""
     largest = min(MAX_INTERIOR_LOOP, j - i - 2 - MIN_SPAN)

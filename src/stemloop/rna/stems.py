@@ -121,7 +121,10 @@ def measure_stems(codes: Codes, stems: Table, kingdom: str) -> NDArray[np.float3
 def _measure_stems(
     codes: Codes, stems: Table, max_span: int, loop_per_point: int, stacking: Table
 ) -> NDArray[np.float32]:
-    table, best = np.empty((max_span, row_width(max_span)), np.int32), np.empty((1, row_width(max_span)), np.int32)
+    table, best = (
+        np.empty((max_span, row_width(max_span)), np.int32),
+        np.empty((1, row_width(max_span)), np.int32),
+    )
     measures = np.zeros((len(stems), MEASURES), np.float32)
     seen = np.zeros((1, 625), np.float32)  # the last stem in which each 4-mer occurred
     for k in range(len(stems)):
@@ -147,8 +150,6 @@ def _measure_stems(
         for feature in range(7):
             row[10 + feature] = row[feature] / max(1, columns)
         row[17], row[18], row[19] = stems[k, SCORE], len(stem), j - i
-        for feature in (0, 1, 2, 3, 4, 5, 6, 7, 17, 18, 19):
-            row[feature] = np.log1p(max(0, row[feature]))
 
         word, arms = 0, i + len(stem) - j
         for at in range(len(stem)):

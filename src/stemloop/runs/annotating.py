@@ -12,24 +12,15 @@ from stemloop.evidence.known import KnownMirnas
 from stemloop.evidence.sources import EvidenceSources
 from stemloop.formats.genome import Genome
 from stemloop.formats.reads import Library
-from stemloop.formats.stored import from_values
+from stemloop.formats.stored import STORED_KNOWN, STORED_LENGTHS, STORED_RESULTS, from_values, stored_library
 from stemloop.formats.text import FilePath, reading
 from stemloop.prediction.models import ModelChoice
 from stemloop.report.digest import Digest
 from stemloop.results import Kingdom, Locus, Method, Prediction, ReadCounts, Result
 from stemloop.runs.folder import RUN_FILE, OutputFolder
-from stemloop.runs.writing import (
-    RUN_FORMAT,
-    STORED_KNOWN,
-    STORED_LENGTHS,
-    STORED_RESULTS,
-    file_names,
-    keeping,
-    stored_library,
-    write_run,
-)
-from stemloop.scanning.scan import Scan
+from stemloop.runs.writing import RUN_FORMAT, file_names, keeping, write_run
 from stemloop.scanning.reads import with_evidence
+from stemloop.scanning.scan import Scan
 
 
 def annotate(
@@ -58,7 +49,9 @@ def annotate(
         if sources.libraries:
             genome = _scanned_genome(path, run, genome_paths)
             run["genome"]["paths"] = genome.paths
-            models = ModelChoice.of(Kingdom(options["kingdom"]), Method(options["method"]), tuple(map(Path, options["model"])))
+            models = ModelChoice.of(
+                Kingdom(options["kingdom"]), Method(options["method"]), tuple(map(Path, options["model"]))
+            )
             scan = Scan(genome, models, options["min_score"], options["mask"], options["mask_types"])
             loci = scan.annotated(loci, sources, threads)
         else:
@@ -68,7 +61,9 @@ def annotate(
 
 def _finished_run(path: Path) -> dict[str, Any]:
     if not ((path / RUN_FILE).is_file() and (path / STORED_RESULTS).is_file()):
-        raise DataError(f"{path}: no finished run here; give the whole -o folder of predict or scan, hidden files included")
+        raise DataError(
+            f"{path}: no finished run here; give the whole -o folder of predict or scan, hidden files included"
+        )
     with reading(path / RUN_FILE):
         run: dict[str, Any] = json.loads((path / RUN_FILE).read_bytes())
         if run["format"] > RUN_FORMAT:
@@ -85,9 +80,13 @@ def _with_earlier(new: EvidenceSources, path: Path, run: dict[str, Any]) -> Evid
     earlier = []
     for index, entry in enumerate(run["libraries"]):
         with reading(path / stored_library(index)), np.load(path / stored_library(index)) as arrays:
-            library = Library(entry["name"], arrays["keys"], arrays["counts"], entry["total_reads"], entry["counted_by"])
+            library = Library(
+                entry["name"], arrays["keys"], arrays["counts"], entry["total_reads"], entry["counted_by"]
+            )
         # The same reads given again are not a replicate.
-        if not any(np.array_equal(library.keys, o.keys) and np.array_equal(library.counts, o.counts) for o in new.libraries):
+        if not any(
+            np.array_equal(library.keys, o.keys) and np.array_equal(library.counts, o.counts) for o in new.libraries
+        ):
             earlier.append(library)
     known = new.known
     if known is None and run["known"]:
@@ -100,7 +99,9 @@ def _scanned_genome(path: Path, run: dict[str, Any], given: Sequence[FilePath]) 
     """Reads seed candidates and have their copies counted in the genome, though it is not scanned again."""
     paths = [Path(each) for each in given or run["genome"]["paths"]]
     if not given and not (paths and all(each.exists() for each in paths)):
-        raise DataError(f"{path}: reads need the scanned genome, which is no longer where it was; give it with --genome")
+        raise DataError(
+            f"{path}: reads need the scanned genome, which is no longer where it was; give it with --genome"
+        )
     genome = Genome(list(given) or paths)
     if genome.checksum != run["genome"]["checksum"]:
         raise DataError(f"{paths[0]}: this is not the genome that was scanned; give that one with --genome")

@@ -18,8 +18,8 @@ import RNA
 from stemloop import __version__
 from stemloop.errors import UsageError
 from stemloop.formats.atomic import whole_file
+from stemloop.formats.stored import STATE
 
-STATE = ".stemloop"
 RUN_FILE = "run.json"
 
 
@@ -40,7 +40,9 @@ class OutputFolder:
     def _check(self, names: Collection[str]) -> None:
         for name in names:
             if name not in self._written and os.path.lexists(self.path / name):
-                raise UsageError(f"{self.path / name}: stemloop did not write this file and will not replace it; choose another -o")
+                raise UsageError(
+                    f"{self.path / name}: stemloop did not write this file and will not replace it; choose another -o"
+                )
 
     def _stage(self, name: str, mode: str) -> AbstractContextManager[IO[Any]]:
         self._check([name])

@@ -1,32 +1,23 @@
 """The files of a `predict` or `scan` run."""
 
 import json
-import platform
 from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any, TypeVar
 
 import numpy as np
 
-from stemloop import __version__
 from stemloop.evidence.sources import EvidenceSources
 from stemloop.formats.annotations import Gff3, bed_line, fasta_entries
-from stemloop.formats.stored import to_values
+from stemloop.formats.stored import STORED_KNOWN, STORED_LENGTHS, STORED_RESULTS, stored_library, to_values
 from stemloop.formats.tables import LOCUS_COLUMNS, PREDICTION_COLUMNS, ResultTable, as_text, tsv_writer
 from stemloop.report.digest import Digest
 from stemloop.results import Locus, Result, prediction_of
 from stemloop.rna.words import keys_of
-from stemloop.runs.folder import RUN_FILE, STATE, OutputFolder
+from stemloop.runs.folder import OutputFolder
 
 RUN_FORMAT = 1
-STORED_RESULTS = f"{STATE}/results.jsonl"
-STORED_KNOWN = f"{STATE}/known.fa"
-STORED_LENGTHS = f"{STATE}/lengths.json"
 FASTA_FILES = ("hairpin.fa", "mature.fa", "star.fa")
 AnyResult = TypeVar("AnyResult", bound=Result)
-
-
-def stored_library(index: int) -> str:
-    return f"{STATE}/library-{index + 1}.npz"
 
 
 def result_files(command: str) -> list[str]:
@@ -38,7 +29,9 @@ def file_names(command: str, with_reads: bool) -> list[str]:
     return [*result_files(command), "report.html", *(["counts.tsv"] if with_reads else [])]
 
 
-def write_results(command: str, results: Iterable[Result], files: Mapping[str, IO[str]], lengths: Mapping[str, int]) -> Digest:
+def write_results(
+    command: str, results: Iterable[Result], files: Mapping[str, IO[str]], lengths: Mapping[str, int]
+) -> Digest:
     """Stream the results into the `result_files`."""
     table_name, gff_name, *_ = result_files(command)
     table = ResultTable(files[table_name], LOCUS_COLUMNS if command == "scan" else PREDICTION_COLUMNS)
@@ -95,7 +88,12 @@ def write_run(
         "format": RUN_FORMAT,
         "known": sources.known and sources.known.source,
         "libraries": [
-            {"name": lib.name, "total_reads": lib.total, "reads_16_to_30_nt": int(lib.counts.sum()), "counted_by": lib.counted_by}
+            {
+                "name": lib.name,
+                "total_reads": lib.total,
+                "reads_16_to_30_nt": int(lib.counts.sum()),
+                "counted_by": lib.counted_by,
+            }
             for lib in sources.libraries
         ],
         "counts": dict(digest.counts),

@@ -21,7 +21,9 @@ class Checkpoints:
     def path_of(self, chunk: Chunk) -> Path:
         digest = hashlib.sha256(repr((self._job.fingerprint, self._job.min_score)).encode())
         for segment, masked in chunk:
-            digest.update(f"\n{segment.chrom} {segment.offset} {segment.owned} {masked.tolist()} {segment.text}".encode())
+            digest.update(
+                f"\n{segment.chrom} {segment.offset} {segment.owned} {masked.tolist()} {segment.text}".encode()
+            )
         return self._folder / f"{digest.hexdigest()}.json"
 
     @staticmethod

@@ -112,10 +112,15 @@ class CandidateFinder:
         if len(segment.text) < MIN_LENGTH:
             return []
         codes = encode(segment.text)
-        forward, reverse = self._on_strand(segment, masked, codes, "+"), self._on_strand(segment, masked, other_strand(codes), "-")
+        forward, reverse = (
+            self._on_strand(segment, masked, codes, "+"),
+            self._on_strand(segment, masked, other_strand(codes), "-"),
+        )
         return sorted(forward + reverse)
 
-    def _on_strand(self, segment: Segment, masked: Intervals, codes: Codes, strand: Strand) -> list[tuple[Span, Strand]]:
+    def _on_strand(
+        self, segment: Segment, masked: Intervals, codes: Codes, strand: Strand
+    ) -> list[tuple[Span, Strand]]:
         stems = find_stems(codes, self._kingdom)
         if not len(stems):
             return []

@@ -30,7 +30,9 @@ class Mask:
             if misspelt or len(unknown) == len(spans):
                 name = (misspelt or unknown)[0]
                 example = unmasked.get(_plain(name), next(iter(lengths), ""))
-                raise DataError(f"{path}: sequence {name!r} is not in the genome, which has {example!r}; make the names match")
+                raise DataError(
+                    f"{path}: sequence {name!r} is not in the genome, which has {example!r}; make the names match"
+                )
             log.warning("%s: %d sequences, such as %r, are not in this genome", path, len(unknown), unknown[0])
         self._intervals = {name: _merged(found) for name, found in spans.items()}
 

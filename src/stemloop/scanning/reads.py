@@ -38,7 +38,12 @@ def with_evidence(loci: Iterable[Locus], sources: EvidenceSources) -> Iterator[L
 
 
 def with_seeded(
-    judged: Iterable[Locus], genome: Genome, mask: Mask, pipeline: Pipeline, sources: EvidenceSources, threads: int
+    judged: Iterable[Locus],
+    genome: Genome,
+    mask: Mask,
+    pipeline: Pipeline,
+    sources: EvidenceSources,
+    threads: int,
 ) -> Iterator[Locus]:
     """Add the loci that only reads find, and count each mature's copies in the genome."""
     order = {chrom: index for index, chrom in enumerate(genome.lengths)}
@@ -65,7 +70,9 @@ def _places(index: WordIndex, segment: Segment) -> Iterator[tuple[Strand, NDArra
     strands: tuple[Strand, ...] = ("+", "-")
     for strand in strands:
         rows = index.find(codes if strand == "+" else other_strand(codes))
-        rows[:, START] = segment.offset + (rows[:, START] if strand == "+" else len(codes) - rows[:, START] - rows[:, LENGTH])
+        rows[:, START] = segment.offset + (
+            rows[:, START] if strand == "+" else len(codes) - rows[:, START] - rows[:, LENGTH]
+        )
         yield strand, rows, (segment.owned.start <= rows[:, START]) & (rows[:, START] < segment.owned.end)
 
 
@@ -106,7 +113,12 @@ class _Seeds:
                     start, _, length = rows[row].tolist()
                     around = Span(max(segment.offset, start - MARGIN), start + MARGIN)
                     text = segment.text[around.start - segment.offset : around.end - segment.offset]
-                    yield partial(self._locus, Segment(segment.chrom, around.start, text, around), Span(start, start + length), strand)
+                    yield partial(
+                        self._locus,
+                        Segment(segment.chrom, around.start, text, around),
+                        Span(start, start + length),
+                        strand,
+                    )
 
     def _locus(self, segment: Segment, read: Span, strand: Strand) -> Locus | None:
         """Fold ever wider windows on each side of the read, until it lies in a duplex that meets the criteria."""
@@ -114,7 +126,10 @@ class _Seeds:
 
         def widened(span: Span, before: int, after: int) -> Span:
             before, after = (before, after) if strand == "+" else (after, before)
-            return Span(max(segment.offset, span.start - before), min(segment.offset + len(segment.text), span.end + after))
+            return Span(
+                max(segment.offset, span.start - before),
+                min(segment.offset + len(segment.text), span.end + after),
+            )
 
         for reach in REACHES[kingdom]:
             for window in widened(read, FLANK, reach), widened(read, reach, FLANK):
@@ -128,6 +143,10 @@ class _Seeds:
                 if touching(self._mask.within(segment.chrom, span), np.array([span]))[0]:
                     continue
                 prediction = self._sources.apply(self._pipeline.predict("", sequence_at(segment, span, strand)))
-                if prediction.evidence and prediction.evidence.verdict in BACKED and prediction.duplexes[0].criteria == "pass":
+                if (
+                    prediction.evidence
+                    and prediction.evidence.verdict in BACKED
+                    and prediction.duplexes[0].criteria == "pass"
+                ):
                     return replace(locus_of(segment.chrom, span, strand, prediction), origin="reads")
         return None

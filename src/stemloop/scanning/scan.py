@@ -7,19 +7,19 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from stemloop.errors import UsageError
+from stemloop.evidence.sources import EvidenceSources
 from stemloop.formats.genome import Genome
 from stemloop.formats.text import FilePath
 from stemloop.methods.protocols import THRESHOLD
 from stemloop.prediction.models import ModelChoice
 from stemloop.prediction.parallel import in_order, local_executor
-from stemloop.evidence.sources import EvidenceSources
 from stemloop.prediction.pipeline import Pipeline
-from stemloop.scanning.reads import with_evidence, with_seeded
 from stemloop.results import Locus, Method
 from stemloop.scanning.checkpoints import Checkpoints
 from stemloop.scanning.chunks import CHUNK_SIZE, ChunkResult, Job, chunks_of, scan_chunk, stem_filter
 from stemloop.scanning.mask import Mask
 from stemloop.scanning.overlaps import resolve
+from stemloop.scanning.reads import with_evidence, with_seeded
 
 STAGES = ("bases", "stems", "unmasked", "past_filter", "hairpins", "above_threshold", "loci")
 CHUNKS_AHEAD_ON_A_CLUSTER = 400
@@ -41,7 +41,11 @@ class Scan:
         if min_score is None:
             min_score = stem_filter(models).min_score if models.method == Method.NETWORK else THRESHOLD
         models.assessor()
-        self.genome, self.job, self.mask = genome, Job.of(models, min_score), Mask(mask, mask_types, genome.lengths)
+        self.genome, self.job, self.mask = (
+            genome,
+            Job.of(models, min_score),
+            Mask(mask, mask_types, genome.lengths),
+        )
         self.counts: Counter[str] = Counter(dict.fromkeys(STAGES, 0))
 
     def loci(

@@ -35,13 +35,13 @@ GUIDE, STRAND, ATTENTION, LENGTH = range(4)
 
 
 class Network(nn.Module):
-    def __init__(self, width: int = WIDTH, layers: int = LAYERS) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.embed = nn.Linear(CHANNELS, width)
-        self.layers = nn.ModuleList(nn.Linear(4 * width, width) for _ in range(layers))
-        self.duplex = nn.Linear(4 * width, 2 * width)
-        self.per_base = nn.Linear(2 * width, LENGTH + len(LENGTHS))
-        self.per_hairpin = nn.Sequential(nn.Linear(3 * width + 3, width), nn.ReLU(), nn.Linear(width, 1))
+        self.embed = nn.Linear(CHANNELS, WIDTH)
+        self.layers = nn.ModuleList(nn.Linear(4 * WIDTH, WIDTH) for _ in range(LAYERS))
+        self.duplex = nn.Linear(4 * WIDTH, 2 * WIDTH)
+        self.per_base = nn.Linear(2 * WIDTH, LENGTH + len(LENGTHS))
+        self.per_hairpin = nn.Sequential(nn.Linear(3 * WIDTH + 3, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 1))
         for layer in self.layers:
             nn.init.normal_(layer.weight, std=0.03)
 
@@ -49,7 +49,7 @@ class Network(nn.Module):
         """Logits for each row and for each hairpin. members[h, row] is 1 for the rows of hairpin h."""
 
         def gather(state: Tensor, rows: Tensor) -> Tensor:
-            return state.index_select(0, rows).view(-1, 4 * self.embed.out_features)
+            return state.index_select(0, rows).view(-1, 4 * WIDTH)
 
         reach = [links[:, [SELF, ACROSS, ALONG + 2 * k, ALONG + 2 * k + 1]].flatten() for k in range(len(DILATIONS))]
         state = self.embed(channels)

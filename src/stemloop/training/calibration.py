@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
 from stemloop.formats.mirbase import Precursor
-from stemloop.methods.network.model import Calibration, NetworkModel, Reading, family_strength
+from stemloop.methods.network.model import Calibration, NetworkModel, Reading, score_terms
 from stemloop.methods.network.profiles import Votes
 from stemloop.methods.protocols import THRESHOLD
 from stemloop.rna.folding import fold
@@ -20,9 +20,11 @@ from stemloop.training.examples import matched_decoys, scanned_decoys
 from stemloop.training.families import at_most, build_profiles, one_in
 from stemloop.training.metrics import FALSE_CALL_SHARE
 
-UNCALIBRATED = Calibration(1.0, 1.0, 0.01, [[1.0, 0.0], [1.0, 0.0]], 1.0, 1.0, 0.0)
+UNCALIBRATED = Calibration(1.0, 1.0, 0.01, [[1.0, 0.0], [1.0, 0.0]], [0.5, 0.5, 1.0], 0.0)
 CASES, DECOYS = 2500, 8000
 SCAN_CALLS_PER_MB = 3.0
+# Decoys that resemble known families were removed, so the data say little of what a family match is worth.
+MIN_SCORE_WEIGHTS = (0.3, 0.3, 1.0)
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,12 @@ def calibrate(model: NetworkModel, corpus: Corpus, held_out: Sequence[Precursor]
     for hairpin in map(fold, matched_decoys(corpus, min(DECOYS, 4 * len(cases)), True, random)):
         if has_duplex(hairpin.partners):
             reading = model.read(hairpin)
-            decoys.append((reading.hairpin, model.profiles.family(model.profiles.votes(hairpin.codes), reading.possible)[1]))
-    inputs = [(logit, family_strength(votes)) for logit, votes in [(c.reading.hairpin, c.family_votes) for c in cases] + decoys]
-    weights = LogisticRegression(C=0.05).fit(inputs, np.arange(len(inputs)) < len(cases)).coef_[0].clip(0.2)
-    calibration = replace(calibration, network_weight=float(weights[0]), family_weight=float(weights[1]))
-    threshold = np.quantile([calibration.score_logit(*decoy) for decoy in decoys], 1 - FALSE_CALL_SHARE)
+            _, family_votes = model.profiles.family(model.profiles.votes(hairpin.codes), reading.possible)
+            decoys.append(score_terms(reading, family_votes))
+    terms = [score_terms(case.reading, case.family_votes) for case in cases] + decoys
+    weights = LogisticRegression(C=0.05).fit(terms, np.arange(len(terms)) < len(cases)).coef_[0]
+    calibration = replace(calibration, score_weights=weights.clip(MIN_SCORE_WEIGHTS).tolist())
+    threshold = np.quantile([calibration.score_logit(decoy) for decoy in decoys], 1 - FALSE_CALL_SHARE)
     return replace(calibration, threshold=float(threshold))
 
 
@@ -84,7 +87,9 @@ def _fit_starts(cases: Sequence[_Case]) -> Calibration:
     rows: tuple[list[tuple[float, bool]], ...] = ([], [])
     for case in cases:
         chances, voted = calibration.start_chances(case.reading, case.votes)
-        rows[voted].extend((np.log(chances[k] / (1 + 1e-9 - chances[k]) + 1e-12), case.right[k]) for k in np.argsort(-chances)[:3])
+        rows[voted].extend(
+            (np.log(chances[k] / (1 + 1e-9 - chances[k]) + 1e-12), case.right[k]) for k in np.argsort(-chances)[:3]
+        )
     lines = []
     for pairs, plain in zip(rows, UNCALIBRATED.lines, strict=True):
         logits, right = np.array(pairs).reshape(-1, 2).T

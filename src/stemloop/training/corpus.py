@@ -1,12 +1,10 @@
 """What the hairpin classifiers of one kingdom learn from: real precursors, and decoys to tell them from."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.neural_network import MLPClassifier
 
 from stemloop.formats.fasta import Record
 from stemloop.formats.mirbase import Precursor
@@ -16,6 +14,7 @@ from stemloop.scanning.filter import StemFilter
 from stemloop.training.cutting import embedded, stem_holding
 from stemloop.training.decoys import Stems, mine, short_impostors
 from stemloop.training.families import build_profiles, family_weights, from_transposons
+from stemloop.training.trees import fit_trees
 
 LONGEST = 500  # Longer precursors are few, and would take most of the time.
 FAMILY_EXPONENT = 0.65
@@ -78,14 +77,7 @@ def train_filter(corpus: Corpus, precursors: Sequence[Precursor], count: int = 2
     background = corpus.genome.measures[~corpus.genome.held_out]
     decoys = background[random.permutation(len(background))[: 5 * count]]
     measures = np.concatenate([*real, decoys])
-    mean, spread = measures.mean(axis=0), measures.std(axis=0) + 1e-3
-    perceptron = MLPClassifier((32,), alpha=0.05, batch_size=512, learning_rate_init=3e-3, max_iter=15, random_state=0)
-    with warnings.catch_warnings(action="ignore"):  # Stopping early is meant.
-        perceptron.fit((measures - mean) / spread, np.arange(len(measures)) < len(measures) - len(decoys))
-    weights = perceptron.coefs_[0] / spread[:, None]
-    hidden = np.vstack([weights, perceptron.intercepts_[0] - mean @ weights]).astype(np.float32)
-    output = np.append(perceptron.coefs_[1], 0).astype(np.float32)
-    margins = StemFilter(hidden, output).margins(corpus.genome.measures)
-    passing = PASSING_PER_KB * np.count_nonzero(corpus.genome.codes) / 2000 / len(margins)
-    output[-1] = -np.quantile(margins, max(0, 1 - passing))
-    return StemFilter(hidden, output)
+    trees = fit_trees(measures, np.arange(len(measures)) < len(measures) - len(decoys), None, 60, 4, 0.2)
+    logits = trees.logits(corpus.genome.measures)
+    passing = PASSING_PER_KB * np.count_nonzero(corpus.genome.codes) / 2000 / len(logits)
+    return StemFilter(trees, float(np.quantile(logits, max(0, 1 - passing))))

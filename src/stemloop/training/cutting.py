@@ -41,7 +41,9 @@ def stem_holding(sequence: str, mature: Span, kingdom: str) -> np.ndarray:
     return stems[np.argsort(-stems[:, SCORE])[:1]]
 
 
-def as_scanned(sequence: str, matures: Sequence[Span], kingdom: str, genome: Stems, random: np.random.Generator) -> Cut | None:
+def as_scanned(
+    sequence: str, matures: Sequence[Span], kingdom: str, genome: Stems, random: np.random.Generator
+) -> Cut | None:
     """The precursor as `scan` would cut it from a genome, or None if the stem finder misses it."""
     sequence, matures = embedded(sequence, matures, genome, random)
     for start, end in with_flanks(stem_holding(sequence, matures[0], kingdom), kingdom, len(sequence)).tolist():

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stemloop.errors import DataError
 from stemloop.formats.fasta import Record
+from stemloop.formats.genome import Genome
 from stemloop.methods.network.profiles import Profiles
 from stemloop.rna.alphabet import BASES, Codes, N, decode, encode, other_strand, reverse_complement
 from stemloop.rna.stems import END, REACH, SCORE, START, find_stems, measure_stems
 
 HELD_OUT_BLOCK, HELD_OUT_EVERY = 20_000, 6
-MAX_BASES = 50_000_000
+MAX_BASES, BACKGROUND_BLOCK = 50_000_000, 500_000
 FEWEST_STEMS = 200
 LONGEST_IMPOSTOR = 400
 KNOWN_VOTES = 0.02
@@ -63,6 +66,15 @@ class Stems:
         return decoys
 
 
+def read_background(paths: Sequence[Path]) -> list[Record]:
+    """Up to MAX_BASES of a genome of any size, in blocks spread evenly over it."""
+    if not paths:
+        return []
+    genome = Genome(list(paths))
+    every = -(-sum(genome.lengths.values()) // MAX_BASES)
+    return [Record(s.chrom, s.text) for s in islice(genome.segments(BACKGROUND_BLOCK, 0), 0, None, every)]
+
+
 def mine(records: Sequence[Record], kingdom: str, known: Profiles | None, conserved_only: bool = False) -> Stems:
     """Background sequence holds real miRNA genes, so stems that match `known` on either strand are left out."""
     spacer = "N" * REACH
@@ -78,7 +90,9 @@ def mine(records: Sequence[Record], kingdom: str, known: Profiles | None, conser
     if known is not None:
         votes = known.votes(codes)
         conserved = known.conserved[votes.entries]
-        starts = votes.starts[np.where(conserved, votes.weights >= KNOWN_VOTES, (votes.weights > 0.1) & (not conserved_only))]
+        starts = votes.starts[
+            np.where(conserved, votes.weights >= KNOWN_VOTES, (votes.weights > 0.1) & (not conserved_only))
+        ]
         spoilt[starts + 10] = spoilt[len(codes) - 1 - starts - 10] = True
     table = table[running(spoilt) == 0]
     if len(table) < FEWEST_STEMS:

@@ -6,18 +6,21 @@ from itertools import islice
 
 import numpy as np
 
+from stemloop.formats.fasta import Record
 from stemloop.formats.mirbase import Precursor
 from stemloop.results import Span
-from stemloop.rna.alphabet import reverse_complement
+from stemloop.rna.alphabet import decode, encode, reverse_complement
 from stemloop.rna.folding import fold
 from stemloop.rna.hairpin import Hairpin, has_duplex
+from stemloop.rna.shuffle import dinucleotide_shuffles
 from stemloop.rna.stems import RULES
 from stemloop.scanning.filter import StemFilter
 from stemloop.training.corpus import LONGEST, Corpus
 from stemloop.training.cutting import as_scanned, recut
-from stemloop.training.decoys import Stems, made_up
+from stemloop.training.decoys import Stems, made_up, mine
 
 SCANNED_SHARE = 0.3
+SHUFFLED_PRECURSORS = 3000
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,15 +66,23 @@ def scanned_decoys(stems: Stems, kingdom: str, stem_filter: StemFilter, held_out
     return [stems.cut(stem, flank, flank) for stem in np.flatnonzero(passing)]
 
 
+def shuffled_decoys(corpus: Corpus, stem_filter: StemFilter, random: np.random.Generator) -> list[str]:
+    """Stems in shuffled precursors. Without them, a model learns to tell the background's species from all others."""
+    codes = [encode(entry.sequence) for entry in corpus.draw(corpus.precursors, SHUFFLED_PRECURSORS, random)]
+    shuffled = [Record("", decode(dinucleotide_shuffles(each, 8, seed).ravel())) for seed, each in enumerate(codes)]
+    return scanned_decoys(mine(shuffled, corpus.kingdom, None), corpus.kingdom, stem_filter, False)
+
+
 def decoy_examples(corpus: Corpus, stem_filter: StemFilter, count: int, seed: int) -> list[Example]:
     random = np.random.default_rng(seed)
 
     def some(sequences: Sequence[str], share: float, recut_share: float) -> Iterator[str]:
         for index in random.integers(len(sequences), size=int(share * count)) if sequences else []:
             sequence = sequences[index]
-            yield recut(sequence, (), False, corpus.genome, random)[0] if random.random() < recut_share else sequence
+            yield (recut(sequence, (), False, corpus.genome, random)[0] if random.random() < recut_share else sequence)
 
-    sequences = matched_decoys(corpus, int(0.5 * count), False, random)
+    sequences = matched_decoys(corpus, int(0.44 * count), False, random)
+    sequences += some(shuffled_decoys(corpus, stem_filter, random), 0.06, 0.5)
     sequences += some(scanned_decoys(corpus.genome, corpus.kingdom, stem_filter, False), 0.36, 0.5)
     if corpus.transposons is not None and corpus.kingdom == "plant":
         sequences += some(scanned_decoys(corpus.transposons, corpus.kingdom, stem_filter, False), 0.08, 0.5)

@@ -9,31 +9,27 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import cross_entropy, softplus
 
-from stemloop.methods.network.inputs import BASE, LENGTHS, OPENS, USUAL_LENGTH, describe
+from stemloop.methods.network.inputs import BASE, LENGTHS, MEASURES, OPENS, USUAL_LENGTH, describe
 from stemloop.rna.hairpin import Hairpin, star_of
 from stemloop.training.architecture import GUIDE, LENGTH, STRAND, Network
 from stemloop.training.examples import Example
 
+REAL, DECOYS = 40, 28  # examples a step
+TURNED = 8  # of the real ones, those that are also compared with their reverse complement
+HAIRPIN_LOSS, OTHER_STRAND_LOSS, STRAND_LOSS, LENGTH_LOSS = 3.0, 0.7, 0.5, 0.3
+HARDNESS = 4.0  # extra chance of drawing a decoy that the network takes for real
+# Three guards against learning families by heart: a share of bases is hidden; measures that are the same
+# along a hairpin, and so identify it, are shifted; and an annotation that seems hopeless stops pulling.
+MASKED, SHIFT, DOUBT = 0.2, 0.3, 0.01
+SHIFTED = slice(MEASURES + 1, MEASURES + 7)
 ROW_MULTIPLE = 512
 
 
 @dataclass(frozen=True)
 class Schedule:
-    steps: int = 4000
+    steps: int = 3000
     learning_rate: float = 4e-3
-    weight_decay: float = 0.1
-    real: int = 48  # examples a step
-    turned: int = 10  # of those, the ones that are also compared with their reverse complement
-    decoys: int = 40
-    masked: float = 0.15  # share of bases hidden from the network
-    masked_all: float = 0.0
-    noise: float = 0.0
-    doubt: float = 1e-9
-    doubt2: float = 1e-9
-    hairpin_loss: float = 3.0
-    strand_loss: float = 0.5
-    other_strand_loss: float = 0.7
-    hardness: float = 4.0  # extra chance of drawing a decoy that the network takes for real
+    weight_decay: float = 0.6
 
 
 @dataclass(frozen=True)
@@ -64,52 +60,53 @@ def run(network: Network, batch: Batch) -> tuple[Tensor, Tensor]:
 
 def hairpin_logits(network: Network, examples: Sequence[Example]) -> NDArray[np.float32]:
     with torch.no_grad():
-        batches = (assemble([(e.hairpin, e.kingdom) for e in examples[i : i + 48]]) for i in range(0, len(examples), 48))
+        batches = (
+            assemble([(e.hairpin, e.kingdom) for e in examples[i : i + 48]]) for i in range(0, len(examples), 48)
+        )
         return torch.cat([run(network, batch)[1] for batch in batches]).numpy()
 
 
 def fit(network: Network, real: Sequence[Example], decoys: Sequence[Example], schedule: Schedule, seed: int) -> Network:
     """Train in place. Twice on the way, decoys are rescored and the hard ones are drawn more from then on."""
     random = np.random.default_rng(seed)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=schedule.weight_decay, betas=(0.9, 0.98), fused=True)
+    optimiser = torch.optim.AdamW(
+        network.parameters(), weight_decay=schedule.weight_decay, betas=(0.9, 0.98), fused=True
+    )
     rates = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, schedule.learning_rate, total_steps=schedule.steps, pct_start=0.1, cycle_momentum=False
     )
     turnable = [example for example in real if example.other_strand is not None]
     chances = np.arange(1.0, len(decoys) + 1)  # cumulative
     for step in range(schedule.steps):
-        if schedule.hardness and step in (int(0.35 * schedule.steps), int(0.65 * schedule.steps)):
-            chances = np.cumsum(1 + schedule.hardness / (1 + np.exp(-hairpin_logits(network, decoys).astype(float))))
-        drawn_real = [turnable[i] for i in random.integers(len(turnable), size=schedule.turned)]
-        drawn_real += [real[i] for i in random.integers(len(real), size=schedule.real - schedule.turned)]
-        drawn_decoys = [decoys[i] for i in np.searchsorted(chances, random.random(schedule.decoys) * chances[-1])]
+        if step in (int(0.35 * schedule.steps), int(0.65 * schedule.steps)):
+            chances = np.cumsum(1 + HARDNESS / (1 + np.exp(-hairpin_logits(network, decoys).astype(float))))
+        drawn_real = [turnable[i] for i in random.integers(len(turnable), size=TURNED)]
+        drawn_real += [real[i] for i in random.integers(len(real), size=REAL - TURNED)]
+        drawn_decoys = [decoys[i] for i in np.searchsorted(chances, random.random(DECOYS) * chances[-1])]
         optimiser.zero_grad()
-        _loss(network, drawn_real, drawn_decoys, schedule, random).backward()
+        _loss(network, drawn_real, drawn_decoys, random).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimiser.step()
         rates.step()
     return network
 
 
-def _loss(
-    network: Network, real: list[Example], decoys: list[Example], schedule: Schedule, random: np.random.Generator
-) -> Tensor:
-    turned = [(e.other_strand, e.kingdom) for e in real[: schedule.turned] if e.other_strand is not None]
+def _loss(network: Network, real: list[Example], decoys: list[Example], random: np.random.Generator) -> Tensor:
+    turned = [(e.other_strand, e.kingdom) for e in real[:TURNED] if e.other_strand is not None]
     batch = assemble([(e.hairpin, e.kingdom) for e in real + decoys] + turned)
-    channels, _, possible, _ = batch.inputs
-    channels[torch.from_numpy(random.random(len(channels)) < schedule.masked), BASE:OPENS] = 0
-    channels[torch.from_numpy(random.random(len(channels)) < schedule.masked_all)] = 0
-    if schedule.noise:
-        channels[:, 16:22] += schedule.noise * (batch.inputs[3].T @ torch.randn(len(batch.offsets) - 1, 6))
+    channels, _, possible, members = batch.inputs
+    channels[torch.from_numpy(random.random(len(channels)) < MASKED), BASE:OPENS] = 0
+    shifts = random.normal(0, SHIFT, (len(members), SHIFTED.stop - SHIFTED.start)).astype(np.float32)
+    channels[:, SHIFTED] += members.T @ torch.from_numpy(shifts)
     per_base, per_hairpin = run(network, batch)
 
     credibility = torch.tensor([example.credibility > 0 for example in real])
     ends = len(real), len(real) + len(decoys)
-    loss = (-(schedule.doubt2 + per_hairpin[: ends[0]].sigmoid()).log() * credibility).sum() + softplus(per_hairpin[ends[0] : ends[1]]).sum()
-    loss = schedule.hairpin_loss * loss / ends[1]
+    loss = (softplus(-per_hairpin[: ends[0]]) * credibility).sum() + softplus(per_hairpin[ends[0] : ends[1]]).sum()
+    loss = HAIRPIN_LOSS * loss / ends[1]
     owners = slice(len(turned))
     margins = per_hairpin[ends[1] :] - per_hairpin[owners]
-    loss = loss + schedule.other_strand_loss * (softplus(margins) * credibility[owners]).mean()
+    loss = loss + OTHER_STRAND_LOSS * (softplus(margins) * credibility[owners]).mean()
 
     # One row a real hairpin, padded with a row at which nothing can start.
     rows = np.full((len(real), max(len(example.hairpin) for example in real)), len(channels) - 1)
@@ -129,8 +126,17 @@ def _loss(
     logits = (per_base[:, :LENGTH] - 1e4 * (1 - possible))[torch.from_numpy(rows)].log_softmax(dim=1)
     # Where both arms are annotated either may be the guide, so the two share the credit.
     located = torch.from_numpy(guides.any(axis=1))
-    guide_loss = -(logits[..., GUIDE] - 1e4 * torch.from_numpy(1 - guides)).logsumexp(dim=1)[located].exp().add(schedule.doubt).log().sum()
+    guide_loss = (
+        -(logits[..., GUIDE] - 1e4 * torch.from_numpy(1 - guides))
+        .logsumexp(dim=1)[located]
+        .exp()
+        .add(DOUBT)
+        .log()
+        .sum()
+    )
     strands /= strands.sum(axis=1, keepdims=True).clip(1e-6)
-    strand_loss = -(logits[..., STRAND].exp().add(schedule.doubt).log() * torch.from_numpy(strands)).sum()
-    length_loss = cross_entropy(per_base[length_rows, LENGTH:], torch.tensor(lengths, dtype=torch.int64), reduction="sum")
-    return loss + (guide_loss + schedule.strand_loss * strand_loss + 0.3 * length_loss) / len(real)
+    strand_loss = -(logits[..., STRAND].exp().add(DOUBT).log() * torch.from_numpy(strands)).sum()
+    length_loss = cross_entropy(
+        per_base[length_rows, LENGTH:], torch.tensor(lengths, dtype=torch.int64), reduction="sum"
+    )
+    return loss + (guide_loss + STRAND_LOSS * strand_loss + LENGTH_LOSS * length_loss) / len(real)

@@ -15,7 +15,13 @@ from sklearn.metrics import mutual_info_score
 from stemloop.errors import DataError, UsageError
 from stemloop.formats.mirbase import Precursor
 from stemloop.methods.maturepred import features
-from stemloop.methods.maturepred.features import DUPLEX_FEATURES, STATES, TRIPLET_FEATURES, WINDOW, position_features
+from stemloop.methods.maturepred.features import (
+    DUPLEX_FEATURES,
+    STATES,
+    TRIPLET_FEATURES,
+    WINDOW,
+    position_features,
+)
 from stemloop.methods.maturepred.model import MatureBayes, MaturePred
 from stemloop.methods.svm import Samples, Svm, squared_distances
 from stemloop.rna.energy import MAX_LENGTH
@@ -32,7 +38,7 @@ SELECTED_TRIPLETS = 14
 MAX_ROUNDS = 4
 MAX_PRECURSORS = {"plant": 1400, "animal": 2800}  # about 20,000 samples and a kernel matrix of 3 GB
 GRID_PRECURSORS = 500
-COSTS, GAMMAS = (1.0, 4.0, 16.0), (0.004, 0.008, 0.016)
+COSTS, GAMMAS = (0.5, 1.0, 2.0), (0.008, 0.016, 0.032)
 NUMBER_WIDTH = 2.0  # A number spans this much, so that it weighs about as much as a position.
 BAYES_FLANK, BAYES_DISTANCES = 9, 60
 
@@ -122,12 +128,22 @@ class _Selection:
         random = np.random.default_rng(0)
         for samples, real, chosen in zip(self.samples, self.real, self.chosen, strict=True):
             pseudo = np.flatnonzero(~real)
-            picks = random.permutation(len(pseudo))[: real.sum()] if random_negatives else densest(self.scaling(samples[pseudo]))
+            picks = (
+                random.permutation(len(pseudo))[: real.sum()]
+                if random_negatives
+                else densest(self.scaling(samples[pseudo]))
+            )
             chosen[pseudo[picks]] = True
 
     def fit(self, members: Sequence[int], cost: float, gamma: float) -> Svm:
         samples = Samples.joined([self.samples[k][self.chosen[k]] for k in members])
-        return fit_svm(samples, np.concatenate([self.real[k][self.chosen[k]] for k in members]), self.scaling, cost, gamma)
+        return fit_svm(
+            samples,
+            np.concatenate([self.real[k][self.chosen[k]] for k in members]),
+            self.scaling,
+            cost,
+            gamma,
+        )
 
     def add_largest_deviations(self, svm: Svm, members: Sequence[int]) -> list[int]:
         """Stage two: from each precursor that is still wrong, the unused negative that scores highest."""
@@ -142,7 +158,10 @@ class _Selection:
 
 
 def train_maturepred(
-    groups: Sequence[Windows], size: int | None = None, random_negatives: bool = False, grid: tuple[float, float] | None = None
+    groups: Sequence[Windows],
+    size: int | None = None,
+    random_negatives: bool = False,
+    grid: tuple[float, float] | None = None,
 ) -> MaturePred:
     """`grid` gives C and gamma, and skips their search."""
     groups = _learnable(groups)

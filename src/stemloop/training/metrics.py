@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.metrics import roc_auc_score
 
 from stemloop.formats.mirbase import Precursor
-from stemloop.results import Span
+from stemloop.formats.regions import Region
 from stemloop.rna.folding import fold
 from stemloop.rna.hairpin import Partners
 
@@ -80,14 +80,9 @@ def judge_starts(precursors: Sequence[Precursor], starts: Sequence[Sequence[int]
         exact += any(start == real for start, real in pairs)
         same_arm = [a - b for a, b in pairs if any_arm or _is_five_prime(partners, a) == _is_five_prime(partners, b)]
         deviations += [min(same_arm, key=abs)] if same_arm else []
-    return Location(len(precursors), exact / len(precursors), len(deviations) / len(precursors), np.array(deviations, int))
-
-
-@dataclass(frozen=True)
-class Place:
-    chrom: str
-    span: Span
-    strand: str
+    return Location(
+        len(precursors), exact / len(precursors), len(deviations) / len(precursors), np.array(deviations, int)
+    )
 
 
 @dataclass(frozen=True)
@@ -107,7 +102,7 @@ class Recovery:
         return self.calls - len(self.ranks)
 
 
-def recover(loci: Sequence[Place], calls: Sequence[Place]) -> Recovery:
+def recover(loci: Sequence[Region], calls: Sequence[Region]) -> Recovery:
     """A call finds a locus if it covers half of the shorter of the two. Calls come best first."""
     by_chrom: dict[str, list[int]] = {}
     for index, locus in enumerate(loci):

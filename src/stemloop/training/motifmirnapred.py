@@ -11,11 +11,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import LinearSVC
 
+from stemloop.errors import DataError, UsageError
 from stemloop.methods.motifmirnapred import measures
 from stemloop.methods.motifmirnapred.features import catalogue, compute
-from stemloop.methods.motifmirnapred.meme import discover
+from stemloop.methods.motifmirnapred.meme import MIN_SITES, discover
 from stemloop.methods.motifmirnapred.model import MotifmiRNAPred, motif_features
 from stemloop.methods.svm import Samples
+from stemloop.prediction.pipeline import screen
+from stemloop.results import Status
 from stemloop.rna.alphabet import encode
 from stemloop.rna.folding import fold
 from stemloop.rna.motif import Motif, stacked_masks
@@ -31,6 +34,7 @@ Flags = NDArray[np.bool_]
 SELECTED, COST, GAMMA = 60, 4.0, 0.7
 DISCOVERY_SEQUENCES = 450
 FOLDS = 5
+MAX_SEQUENCES = 25_000  # a kernel matrix of 5 GB
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,23 @@ VARIANTS = {
     "combined": Variant(_EVERY_GROUP, True),
     "quick": Variant(measures.QUICK_GROUPS, True),
 }
+
+
+def variant_named(name: str) -> Variant:
+    if name not in VARIANTS:
+        raise UsageError(f"there is no feature set {name!r}; choose from {', '.join(VARIANTS)}")
+    return VARIANTS[name]
+
+
+def two_classes(real: Sequence[str], pseudo: Sequence[str]) -> tuple[list[str], Flags]:
+    """The usable sequences of both, each once, and which are real."""
+    real, pseudo = ([s for s in dict.fromkeys(group) if screen(s) == Status.OK] for group in (real, pseudo))
+    if not MIN_SITES + FOLDS <= min(len(real), len(pseudo)) <= len(real) + len(pseudo) <= MAX_SEQUENCES:
+        raise DataError(
+            f"there are {len(real)} real and {len(pseudo)} pseudo hairpins; give at least {MIN_SITES + FOLDS} of each, "
+            f"and at most {MAX_SEQUENCES:,} in all"
+        )
+    return [*real, *pseudo], np.arange(len(real) + len(pseudo)) < len(real)
 
 
 @lru_cache(maxsize=30_000)  # Cross-validation asks for each sequence many times.
@@ -78,7 +99,9 @@ class Table:
     @classmethod
     def of(cls, sequences: Sequence[str], real: Flags, variant: Variant, motifs: list[Motif]) -> "Table":
         masks = stacked_masks(motifs if variant.motifs else [])
-        rows = [np.append(_row(s, variant.groups), motif_features(encode(s), masks, variant.presence)) for s in sequences]
+        rows = [
+            np.append(_row(s, variant.groups), motif_features(encode(s), masks, variant.presence)) for s in sequences
+        ]
         return cls(variant, masks, Samples.of_numbers(np.array(rows)), real)
 
     def rows(self, rows: NDArray[np.intp]) -> "Table":
@@ -99,7 +122,9 @@ class Table:
         samples = Samples.of_numbers(self.samples.numbers[:, columns])
         svm = fit_svm(samples, self.real, scaling_for(samples), COST, GAMMA)
         masks = self.masks[columns[columns >= len(names)] - len(names)]
-        return MotifmiRNAPred([names[c] for c in columns if c < len(names)], masks, self.variant.presence, svm, 2.0, 0.0)
+        return MotifmiRNAPred(
+            [names[c] for c in columns if c < len(names)], masks, self.variant.presence, svm, 2.0, 0.0
+        )
 
     def decide(self, model: MotifmiRNAPred, columns: NDArray[np.intp]) -> NDArray[np.float64]:
         return model.svm.decide(Samples.of_numbers(self.samples.numbers[:, columns]))
@@ -120,14 +145,23 @@ def cross_validate(
     return Classification.of(calls, real)
 
 
+def cross_validate_inside(sequences: Sequence[str], real: Flags, variant: Variant) -> Classification:
+    """With motif discovery and feature selection both inside the folds."""
+
+    def table_for(training: NDArray[np.intp]) -> Table:
+        motifs = discover_both([sequences[row] for row in training], real[training]) if variant.motifs else []
+        return Table.of(sequences, real, variant, motifs)
+
+    return cross_validate(real, table_for)
+
+
 def labelled(corpus: Corpus, count: int, held_out: bool) -> tuple[list[str], Flags]:
     """Precursors and as many genomic decoys, cut alike; from the held-out part or from the rest."""
     random = np.random.default_rng(int(held_out))
     usable = [e for e in corpus.precursors if len(e.sequence) <= LONGEST and corpus.credibility(e)]
     part = calibration_split(usable)[held_out]
     real = [recut(e.sequence, e.matures, e.curated, corpus.genome, random)[0] for e in corpus.draw(part, count, random)]
-    decoys = matched_decoys(corpus, count, held_out, random)
-    return real + decoys, np.arange(len(real) + len(decoys)) < len(real)
+    return two_classes(real, matched_decoys(corpus, count, held_out, random))
 
 
 def train_on(sequences: Sequence[str], real: Flags, variant: Variant) -> MotifmiRNAPred:

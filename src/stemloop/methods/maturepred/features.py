@@ -107,6 +107,8 @@ def _duplex_energies(hairpin: Hairpin, spans: Spans, flank: int) -> list[float]:
     """The two strands, each with its flanks, joined by letters that cannot pair and folded."""
     linker, energies, tables = np.full(LINKER, N, np.uint8), [], parameters()
     for start, end, star_start, star_end in spans.tolist():
-        five, three = (hairpin.codes[max(0, a - flank) : b + flank] for a, b in sorted([(start, end), (star_start, star_end)]))
+        five, three = (
+            hairpin.codes[max(0, a - flank) : b + flank] for a, b in sorted([(start, end), (star_start, star_end)])
+        )
         energies.append(fold_codes(np.concatenate([five, linker, three]), *tables)[0] / 100)
     return energies

@@ -126,7 +126,13 @@ def pairing(hairpin: Hairpin) -> Measures:
     amounts |= {f"unpaired_{base}": count for base, count in zip(BASES, unpaired, strict=True)}
     ratios: Values = {f"{name}_per_stem": count / max(1, len(helices)) for name, count in kinds.items()}
     for window in (21, 24, 35, 50):
-        one_arm = [np.convolve(side, np.ones(window), "full").max() for side in (partners > np.arange(len(hairpin)), (partners >= 0) & (partners < np.arange(len(hairpin))))]
+        one_arm = [
+            np.convolve(side, np.ones(window), "full").max()
+            for side in (
+                partners > np.arange(len(hairpin)),
+                (partners >= 0) & (partners < np.arange(len(hairpin))),
+            )
+        ]
         amounts[f"most_pairs_in_{window}"] = max(one_arm)
         ratios[f"most_pairs_in_{window}_of_weaker_arm"] = min(one_arm)
     mismatches = np.convolve(partners < 0, np.ones(21), "valid")
@@ -150,7 +156,11 @@ def loop_sizes(hairpin: Hairpin) -> Measures:
     }
     amounts: Values = {}
     for kind, found in by_kind.items():
-        amounts |= {f"{kind}_count": len(found), f"{kind}_bases": sum(found), f"{kind}_largest": max(found, default=0)}
+        amounts |= {
+            f"{kind}_count": len(found),
+            f"{kind}_bases": sum(found),
+            f"{kind}_largest": max(found, default=0),
+        }
         if kind != "terminal_loop":
             counts = Counter(min(size, LOOP_SIZES[-1]) for size in found)
             # The longer side of an asymmetric loop has at least two bases.
@@ -208,7 +218,10 @@ def ensemble(hairpin: Hairpin) -> Measures:
         "centroid_energy": compound.eval_structure(centroid),
         "centroid_distance": distance,
     }
-    ratios = {"MFE_frequency": math.exp((free_energy - hairpin.mfe) / RT), "diversity": compound.mean_bp_distance()}
+    ratios = {
+        "MFE_frequency": math.exp((free_energy - hairpin.mfe) / RT),
+        "diversity": compound.mean_bp_distance(),
+    }
     return Measures(amounts, ratios)
 
 
@@ -226,5 +239,14 @@ def shuffles(hairpin: Hairpin) -> Measures:
 
 
 Group = Callable[[Hairpin], Measures]
-QUICK_GROUPS: tuple[Group, ...] = (sizes, ngrams, composition, triplets, pairing, loop_sizes, energy, topology)
+QUICK_GROUPS: tuple[Group, ...] = (
+    sizes,
+    ngrams,
+    composition,
+    triplets,
+    pairing,
+    loop_sizes,
+    energy,
+    topology,
+)
 SLOW_GROUPS: tuple[Group, ...] = (melting, ensemble, shuffles)

@@ -39,7 +39,9 @@ def base_shares(sequences: Sequence[str]) -> Floats:
     return counts / counts.sum()
 
 
-def discover(sequences: Sequence[str], count: int = MOTIFS, min_sites: int = MIN_SITES, name: str = "motif") -> Iterator[Motif]:
+def discover(
+    sequences: Sequence[str], count: int = MOTIFS, min_sites: int = MIN_SITES, name: str = "motif"
+) -> Iterator[Motif]:
     """Up to `count` motifs, one after another; fewer if the sequences are used up."""
     search = _Search(sequences, min_sites)
     for number in range(1, count + 1):
@@ -75,7 +77,12 @@ class _Search:
         once_a_sequence = np.unique((owners * 4**SEED_WORD + words)[whole]) % 4**SEED_WORD
         seen = np.bincount(once_a_sequence, minlength=4**SEED_WORD)[words] + 1e-9
         expected = self.background[letters].prod(axis=1) * max(1, whole.sum())
-        self.surprise = np.concatenate([[0], np.cumsum(whole * np.maximum(0, seen * np.log(seen / expected) - seen + expected) * (seen > expected))])
+        self.surprise = np.concatenate(
+            [
+                [0],
+                np.cumsum(whole * np.maximum(0, seen * np.log(seen / expected) - seen + expected) * (seen > expected)),
+            ]
+        )
 
     def counts(self, starts: Indices, width: int) -> Floats:
         return np.eye(5)[self.codes[starts[:, None] + np.arange(width)]].sum(axis=0)[:, 1:]
@@ -103,7 +110,13 @@ class _Search:
     def maximise(self, shares: Floats, iterations: int, occupancy: float = 0.1) -> _Alignment:
         """Run EM, then keep the number of best sites that gives the lowest E-value."""
         starts, scores = _expectation_maximisation(
-            self.codes, self.bounds, self.room, shares.copy(), self.background, min(0.9, occupancy), iterations
+            self.codes,
+            self.bounds,
+            self.room,
+            shares.copy(),
+            self.background,
+            min(0.9, occupancy),
+            iterations,
         )
         starts = starts[np.argsort(-scores, kind="stable")[: np.count_nonzero(starts >= 0)]]
         sizes = np.unique(np.geomspace(self.min_sites, len(starts), 20).round().astype(int))
@@ -138,7 +151,13 @@ class _Search:
 
 @kernel
 def _expectation_maximisation(
-    codes: Codes, bounds: Indices, room: Indices, shares: Floats, background: Floats, occupancy: float, iterations: int
+    codes: Codes,
+    bounds: Indices,
+    room: Indices,
+    shares: Floats,
+    background: Floats,
+    occupancy: float,
+    iterations: int,
 ) -> tuple[Indices, Floats]:
     """Each sequence's likeliest site (-1 if it has no room) and that site's odds, after the iterations.
 
@@ -147,7 +166,11 @@ def _expectation_maximisation(
     """
     width, sequences = len(shares), len(bounds) - 1
     starts, best = np.empty(sequences, np.int64), np.empty(sequences, np.float64)
-    odds, ratios, counts = np.empty(len(codes), np.float64), np.empty((width, 5), np.float64), np.empty((width, 5), np.float64)
+    odds, ratios, counts = (
+        np.empty(len(codes), np.float64),
+        np.empty((width, 5), np.float64),
+        np.empty((width, 5), np.float64),
+    )
     for _ in range(iterations):
         for column in range(width):
             for base in range(4):

@@ -39,7 +39,9 @@ class MotifmiRNAPred:
         return [catalogue()[name] for name in self.features]
 
     def decide(self, hairpin: Hairpin) -> float:
-        values = np.concatenate([compute(hairpin, self._features), motif_features(hairpin.codes, self.masks, self.presence)])
+        values = np.concatenate(
+            [compute(hairpin, self._features), motif_features(hairpin.codes, self.masks, self.presence)]
+        )
         return float(self.svm.decide(Samples.of_numbers(values[None]))[0])
 
     def score(self, hairpin: Hairpin) -> float:

@@ -56,7 +56,10 @@ def describe(
         if partner >= 0:
             row[PAIR + PAIR_STRENGTH[codes[i], codes[partner]] - 1] = 1
             left, right = min(i, partner), max(i, partner) + 1
-            per_base, gc = -enclosed[i] / (100 * (right - left + 10)), (strong[right] - strong[left]) / (right - left)
+            per_base, gc = (
+                -enclosed[i] / (100 * (right - left + 10)),
+                (strong[right] - strong[left]) / (right - left),
+            )
             row[MEASURES + 3] = 4 * per_base - 1
             row[MEASURES + 4] = 3 * per_base / (gc + 0.15) - 1.5
             row[MEASURES + 5] = 5 * (gc - 0.45)

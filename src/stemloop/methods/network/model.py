@@ -1,5 +1,6 @@
-"""The trained network, joined with the family profiles and calibrated."""
+"""The trained network, joined with boosted trees and the family profiles, and calibrated."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 from stemloop.methods.modelfile import require
 from stemloop.methods.network.inputs import LENGTHS, USUAL_LENGTH, describe
 from stemloop.methods.network.profiles import Profiles, Votes
+from stemloop.methods.network.summary import SIZE, summarise
 from stemloop.methods.protocols import Assessment, Candidates, logistic
+from stemloop.methods.trees import Trees
 from stemloop.rna.hairpin import Hairpin, Partners, star_of
 from stemloop.rna.kernel import kernel
 
@@ -23,11 +26,12 @@ FAMILY_VOTE_FLOOR = 0.3
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """The network's logits for one hairpin."""
+    """The logits of the network and of the trees for one hairpin."""
 
     starts: NDArray[np.float32]
     lengths: NDArray[np.float32]  # (bases, LENGTHS)
     hairpin: float
+    trees: float
     possible: NDArray[np.bool_]
 
 
@@ -37,15 +41,14 @@ class Calibration:
 
     start: softmax(sharpness * logit + vote_weight * log(1 + votes / vote_floor))
     mature_prob: logistic(slope * logit(start) + intercept), with one line for hairpins with votes and one without
-    score: logistic(network_weight * logit + family_weight * log(1 + family votes / floor) - threshold)
+    score: logistic(score_weights . (network's logit, trees' logit, log(1 + family votes / floor)) - threshold)
     """
 
     sharpness: float
     vote_weight: float
     vote_floor: float
     lines: list[list[float]]
-    network_weight: float
-    family_weight: float
+    score_weights: list[float]
     threshold: float
 
     def start_chances(self, reading: Reading, votes: Votes) -> tuple[Floats, bool]:
@@ -64,12 +67,12 @@ class Calibration:
         odds = np.exp(intercept) * (chances / (1 + 1e-9 - chances)) ** slope
         return odds / (1 + odds)
 
-    def score_logit(self, hairpin_logit: float, family_votes: float) -> float:
-        return self.network_weight * hairpin_logit + self.family_weight * family_strength(family_votes) - self.threshold
+    def score_logit(self, terms: tuple[float, ...]) -> float:
+        return sum(weight * term for weight, term in zip(self.score_weights, terms, strict=True)) - self.threshold
 
 
-def family_strength(votes: float) -> float:
-    return float(np.log1p(votes / FAMILY_VOTE_FLOOR))
+def score_terms(reading: Reading, family_votes: float) -> tuple[float, ...]:
+    return reading.hairpin, reading.trees, math.log1p(family_votes / FAMILY_VOTE_FLOOR)
 
 
 @dataclass(frozen=True)
@@ -77,11 +80,13 @@ class NetworkModel:
     kingdom: str
     onnx: NDArray[np.uint8]
     weights: NDArray[np.float32]  # the same networks as plain arrays, for fine-tuning
+    trees: Trees
     profiles: Profiles
     calibration: Calibration
 
     def __post_init__(self) -> None:
         require(self.kingdom in USUAL_LENGTH, "kingdom")
+        self.trees.check_width(SIZE)
 
     @cached_property
     def _session(self) -> Any:
@@ -95,9 +100,12 @@ class NetworkModel:
         return onnxruntime.InferenceSession(self.onnx.tobytes(), options, providers=["CPUExecutionProvider"])
 
     def read(self, hairpin: Hairpin) -> Reading:
-        channels, links, possible = describe(hairpin.codes, hairpin.partners, hairpin.enclosed, USUAL_LENGTH[self.kingdom])
+        channels, links, possible = describe(
+            hairpin.codes, hairpin.partners, hairpin.enclosed, USUAL_LENGTH[self.kingdom]
+        )
         starts, lengths, whole = self._session.run(None, {"channels": channels, "links": links, "possible": possible})
-        return Reading(starts, lengths, float(whole[0]), possible[:, 0] > 0)
+        trees = self.trees.logits(summarise(hairpin.codes, hairpin.partners, hairpin.enclosed)[None])
+        return Reading(starts, lengths, float(whole[0]), float(trees[0]), possible[:, 0] > 0)
 
     def assess(self, hairpin: Hairpin) -> Assessment:
         """For a hairpin that `has_duplex`."""
@@ -114,7 +122,7 @@ class NetworkModel:
         spans = _likeliest_spans(hairpin.partners, np.flatnonzero(reading.possible)[order], lengths)
 
         family, family_votes = self.profiles.family(votes, reading.possible)
-        score = logistic(self.calibration.score_logit(reading.hairpin, family_votes))
+        score = logistic(self.calibration.score_logit(score_terms(reading, family_votes)))
         return Assessment(score, Candidates(spans, chances[order]), family)
 
 
@@ -130,5 +138,10 @@ def _likeliest_spans(partners: Partners, starts: NDArray[np.int64], lengths: Flo
                 star_start, star_end = star_of(partners, start, end)
                 if star_start >= 0:
                     best = lengths[start, column]
-                    spans[row, 0], spans[row, 1], spans[row, 2], spans[row, 3] = start, end, star_start, star_end
+                    spans[row, 0], spans[row, 1], spans[row, 2], spans[row, 3] = (
+                        start,
+                        end,
+                        star_start,
+                        star_end,
+                    )
     return spans

@@ -51,6 +51,15 @@ class Profiles:
     def of_conserved_families(self) -> "Profiles":
         return Profiles(self.sequences[self.conserved], self.weights[self.conserved], self.families[self.conserved])
 
+    def merged_with(self, other: "Profiles") -> "Profiles":
+        """Where both have a sequence, this one's entry stays."""
+        new = ~np.isin(other.sequences, self.sequences)
+        return Profiles(
+            np.append(self.sequences, other.sequences[new]),
+            np.append(self.weights, other.weights[new]),
+            np.append(self.families, other.families[new]),
+        )
+
     def votes(self, codes: Codes) -> Votes:
         matches = self._index.find(codes)
         entries = matches[:, ENTRY]

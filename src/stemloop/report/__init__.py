@@ -1,0 +1,1 @@
+"""Drawings and the HTML report. The web service shows the same components."""

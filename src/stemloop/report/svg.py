@@ -1,0 +1,26 @@
+"""What all drawings share."""
+
+import html
+import re
+from collections.abc import Iterable
+
+# From Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+ORANGE, SKY, GREEN, BLUE, VERMILION = "#E69F00", "#56B4E9", "#009E73", "#0072B2", "#D55E00"
+MATURE, STAR, INK, FAINT = ORANGE, SKY, "#1a1a1a", "#9a9a9a"
+_NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def escaped(text: str) -> str:
+    return html.escape(_NOT_IN_XML.sub("\ufffd", text))
+
+
+def document(width: int, height: int, title: str, parts: Iterable[str]) -> str:
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
+        f'role="img" font-family="Helvetica, Arial, sans-serif" font-size="12" fill="{INK}">'
+        f'<title>{escaped(title)}</title><rect width="{width}" height="{height}" fill="#fff"/>{"".join(parts)}</svg>'
+    )
+
+
+def label(x: float, y: float, text: object, anchor: str = "start") -> str:
+    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{escaped(str(text))}</text>'

@@ -1,0 +1,102 @@
+"""The page and its JSON API."""
+
+import logging
+import socket
+from functools import partial
+from importlib.resources import files
+from typing import Annotated, Any
+
+import uvicorn
+from fastapi import FastAPI, Query, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
+
+from stemloop import __version__
+from stemloop.errors import StemloopError, UsageError
+from stemloop.formats.sources import Text
+from stemloop.prediction.parallel import thread_count
+from stemloop.report.page import templates
+from stemloop.results import Kingdom, Method
+from stemloop.web import limits
+from stemloop.web.jobs import Task
+from stemloop.web.schema import Answer, Job, Options, Refusal, Submission, Upload
+
+log = logging.getLogger(__name__)
+
+EXAMPLES: dict[Job, str] = {"predict": "hairpins.fa", "scan": "region.fa"}
+REFUSALS: dict[int | str, dict[str, Any]] = {status: {"model": Refusal} for status in (413, 422, 429)}
+FILE_BODY = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+    }
+}
+
+
+def example(job: Job) -> str:
+    """Arabidopsis sequences to try."""
+    return (files("stemloop.web") / "examples" / EXAMPLES[job]).read_text()
+
+
+def create_app(threads: int | None = None) -> FastAPI:
+    # FastAPI's own documentation pages load scripts from the internet, so only openapi.json is served.
+    app = FastAPI(title="stemloop", version=__version__, description=limits.IN_WORDS, docs_url=None, redoc_url=None)
+    app.add_middleware(limits.BoundedBody)
+    workers = thread_count(threads)
+    quick, slow = limits.Lane(max(2, workers), limits.QUICK_WAITING), limits.Lane(1, limits.SLOW_WAITING)
+
+    async def answer(job: Job, text: str, options: Options) -> Answer:
+        task = Task(job, Text(text), options)
+        if await quick.run(task.work) <= limits.QUICK_WORK:
+            return await quick.run(partial(task.run, 1))
+        return await slow.run(partial(task.run, workers))
+
+    @app.get("/", response_class=HTMLResponse, include_in_schema=False)
+    async def page() -> str:
+        return templates().get_template("service.html").render(limits=limits.IN_WORDS)
+
+    app.get("/api/example/{job}", response_class=PlainTextResponse)(example)
+
+    @app.post("/api/predict", responses=REFUSALS)
+    async def predict(submission: Submission) -> Answer:
+        """Score hairpins, and locate their miRNA and miRNA*."""
+        return await answer("predict", _encodable(submission.sequences), submission)
+
+    @app.post("/api/scan", responses=REFUSALS)
+    async def scan(submission: Submission) -> Answer:
+        """Search both strands of a genomic region."""
+        return await answer("scan", _encodable(submission.sequences), submission)
+
+    @app.post("/api/upload", responses=REFUSALS, openapi_extra=FILE_BODY)
+    async def upload(options: Annotated[Upload, Query()], request: Request) -> Answer:
+        """Either job, on a FASTA file sent as the body, plain or compressed."""
+        return await answer(options.job, (await request.body()).decode("utf-8-sig", "replace"), options)
+
+    @app.exception_handler(StemloopError)
+    async def bad_data(request: Request, error: StemloopError) -> JSONResponse:
+        return JSONResponse({"detail": str(error)}, 422)
+
+    @app.exception_handler(RequestValidationError)
+    async def bad_request(request: Request, error: RequestValidationError) -> JSONResponse:
+        causes = "; ".join(f"{problem['loc'][-1]}: {problem['msg']}" for problem in error.errors())
+        return JSONResponse({"detail": _encodable(causes)}, 422)
+
+    return app
+
+
+def _encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which no answer could hold."""
+    return text.encode(errors="replace").decode()
+
+
+def run_server(host: str, port: int, threads: int | None) -> None:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise UsageError(f"cannot listen on {host}:{port} ({error.strerror}); choose another --port") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    for kingdom in Kingdom:  # Load and compile everything now, so that no visitor waits for it.
+        for job, method in ("scan", Method.NETWORK), ("predict", Method.SVM):
+            Task(job, Text(example(job)), Options(kingdom=kingdom, method=method, page=True)).run(1)  # type: ignore[arg-type]
+    log.info("serving at http://%s:%d; Ctrl-C stops it", host, port)
+    uvicorn.Server(uvicorn.Config(create_app(threads), log_level="warning")).run([listener])

@@ -1,0 +1,83 @@
+"""MotifmiRNAPred's experiments, each by the paper's protocol and again with its leaks closed."""
+
+from dataclasses import replace
+from functools import cache
+
+import datasets
+import numpy as np
+from markdown import heading, percent, row
+
+from stemloop.formats.fasta import read_fasta
+from stemloop.formats.mirbase import Precursor
+from stemloop.training.families import at_most, clustered
+from stemloop.training.motifmirnapred import VARIANTS, Table, cross_validate, discover_both, two_classes
+
+SPECIES = ("ath_180", "osa_397", "ptc_233", "ppt_211", "mtr_106", "sbi_131", "zma_97", "gma_83")
+SPECIES += ("updated_aly_191", "updated_gma_118")
+COLUMNS = ("Data", "Features", "Paper's protocol: SE / SP / ACC %", "Leaks closed: SE / SP / ACC %")
+
+
+@cache
+def motifs_in(real: tuple[str, ...], pseudo: tuple[str, ...]):
+    return discover_both(real + pseudo, np.arange(len(real) + len(pseudo)) < len(real))
+
+
+def compare(name, real, pseudo, variant_name, source=None, variant=None):
+    """Motifs come from `source` (part 1) or, without one, from the data being tested."""
+    variant = variant or VARIANTS[variant_name]
+
+    def motifs(real, pseudo):
+        return motifs_in(*(source or (tuple(real), tuple(pseudo)))) if variant.motifs else []
+
+    labels = np.arange(len(real) + len(pseudo)) < len(real)
+    table = Table.of(real + pseudo, labels, variant, motifs(real, pseudo))
+    leaky = cross_validate(labels, lambda rows: table, table.select())
+
+    shared = {sequence for part in source or () for sequence in part}
+    sequences, labels = two_classes(*([s for s in part if s not in shared] for part in (real, pseudo)))
+
+    def table_for(rows):
+        parts = ([sequences[k] for k in rows if labels[k] == kind] for kind in (True, False))
+        return Table.of(sequences, labels, variant, motifs(*parts))
+
+    strict = cross_validate(labels, table_for)
+    row(name, variant_name, *(" / ".join(map(percent, vars(result).values())) for result in (leaky, strict)))
+
+
+def main(data):
+    def records(name):
+        return list(read_fasta(data / f"papers/plantmirnapred/{name}_seq.txt"))
+
+    def shuffled(entries):
+        return tuple(entries[k].sequence for k in np.random.default_rng(0).permutation(len(entries)))
+
+    real, pseudo = shuffled(records("train_positive_980")), shuffled(records("train_negative_980"))
+    brassicaceae = shuffled(datasets.release(data, "mirbase21_brassicaceae"))[:699]
+    heading("Motifs and n-grams", *COLUMNS)
+    for name, positives, cut in ("PlantMiRNAPred", real, 450), ("Brassicaceae", brassicaceae, 233):
+        first = positives[:cut], pseudo[:450]
+        for features in ("motifs", "ngrams"):
+            compare(f"{name} part 1", *first, features)
+            compare(f"{name} part 2", positives[cut:], pseudo[450:], features, first)
+    first = real[:450], pseudo[:450]
+    presence = replace(VARIANTS["motifs"], presence=True)
+    compare("PlantMiRNAPred part 2", real[450:], pseudo[450:], "motifs as present or absent", first, presence)
+
+    heading("By species, against as many test negatives; motifs from part 1", *COLUMNS)
+    negatives = shuffled(records("negative_testing_1142"))
+    for name in SPECIES:
+        positives = shuffled(records(name))
+        compare(name, positives, negatives[: len(positives)], "motifs", first)
+
+    heading("The three models", *COLUMNS)
+    for features in ("motifs", "traditional", "combined", "quick"):
+        compare("980 + 980", real, pseudo, features)
+    entries = [
+        Precursor(str(k), r.id, "plant", r.sequence, (), ()) for k, r in enumerate(records("train_positive_980"))
+    ]
+    distinct = shuffled(at_most(1, clustered(entries)))
+    compare(f"one a family ({len(distinct)})", distinct, pseudo[: len(distinct)], "combined")
+
+
+if __name__ == "__main__":
+    main(datasets.arguments(__doc__).parse_args().data)

@@ -1,0 +1,130 @@
+"""Scans of the test chromosomes and of rice, by the held-out model; and what reads add on chromosome 1."""
+
+import datasets
+import numpy as np
+from markdown import heading, percent, row
+
+import stemloop
+from stemloop.formats.fasta import read_fasta
+from stemloop.formats.genome import Genome
+from stemloop.formats.regions import Region
+from stemloop.prediction.models import ModelChoice
+from stemloop.results import Kingdom, Method, Span
+from stemloop.rna.alphabet import encode, other_strand, reverse_complement
+from stemloop.rna.stems import find_stems, with_flanks
+from stemloop.scanning.chunks import MARGIN, CandidateFinder, stem_filter
+from stemloop.scanning.mask import NOTHING
+from stemloop.scanning.reads import BACKED
+from stemloop.training.metrics import recover
+
+LIBRARIES = ("ath_GSM118373_leaf.fa.gz", "ath_GSM154336_flower.fa.gz")
+
+
+def regions(loci):
+    return [
+        Region(locus.chrom, locus.span, locus.strand) for locus in sorted(loci, key=lambda each: -each.prediction.score)
+    ]
+
+
+def annotation(data, stem):
+    rows = datasets.rows(data / f"tests/{stem}.loci.tsv")
+    loci = [Region(r["chrom"], Span.from_inclusive(int(r["start"]), int(r["end"])), r["strand"]) for r in rows]
+    return loci, [k for k, r in enumerate(rows) if r["conserved"] == "1"]
+
+
+def chromosome(data, work, kingdom, stem):
+    path, model = data / f"tests/{stem}.fa.gz", datasets.model_path(work, "held_out", "network", kingdom)
+    models = ModelChoice(Kingdom(kingdom), Method.NETWORK, (model,))
+    (loci, conserved), genome = annotation(data, stem), Genome(path)
+    ((chrom, length),) = genome.lengths.items()
+    (segment,) = genome.segments(length, MARGIN)
+    codes = encode(segment.text)
+    stems = [with_flanks(find_stems(strand, kingdom), kingdom, length) for strand in (codes, other_strand(codes))]
+    near = np.vstack([stems[0], length - stems[1][:, ::-1]])
+    near = np.vstack([near[abs(near[:, 0] - locus.span.start) < 1000] for locus in loci])
+    filtered = [Region(chrom, span) for span, _ in CandidateFinder(models).candidates(segment, NOTHING)]
+    everything = list(stemloop.scan(path, kingdom, model=model, min_score=0.02))
+    calls = regions([locus for locus in everything if locus.prediction.score >= stem_filter(models).min_score])
+    result = recover(loci, calls)
+
+    heading(f"{stem}: {len(loci)} loci", "Measure", "Value")
+    row(
+        "Stems; loci left",
+        f"{sum(map(len, stems)):,}; {len(recover(loci, [Region(chrom, Span(*s)) for s in near.tolist()]).ranks)}",
+    )
+    row("Past the filter; loci left", f"{len(filtered):,}; {len(recover(loci, filtered).ranks)}")
+    row(f"Calls at {stem_filter(models).min_score}; loci left", f"{len(calls):,}; {len(result.ranks)}")
+    row("Other calls per Mb", f"{1e6 * result.other_calls / length:.1f}")
+    row("Average precision", f"{result.average_precision:.3f}")
+    row("Found in the top 100", len(recover(loci, regions(everything)[:100]).ranks))
+    row(
+        "Found before 4 other calls per Mb",
+        sum(
+            rank - k <= 4e-6 * length
+            for k, rank in enumerate(sorted(recover(loci, regions(everything)).ranks.values()))
+        ),
+    )
+    right = {locus for locus, call in result.ranks.items() if loci[locus].strand == calls[call].strand}
+    row("Found on the right strand", len(right))
+    row(f"Of {len(conserved)} conserved, on the right strand", len(right & set(conserved)))
+
+
+def rice(data, work):
+    records = [r for r in read_fasta(data / "background/plant_rice_6Mb.fa.gz") if r.id in datasets.RICE_KEPT_OUT]
+    model = datasets.model_path(work, "held_out", "network", "plant")
+    known = {m.of(e.sequence) for e in datasets.mirbase22(data) if e.species == "osa" for m in e.matures}
+    calls = [
+        locus.prediction.sequence
+        for locus in stemloop.scan([(r.id, r.sequence) for r in records], "plant", model=model)
+    ]
+    other = sum(not any(mature in call or mature in reverse_complement(call) for mature in known) for call in calls)
+    megabases = sum(len(record.sequence) for record in records) / 1e6
+    heading("Rice kept out of decoy mining", "Mb", "Calls", "Without a miRBase rice mature", "per Mb")
+    row(f"{megabases:.2f}", len(calls), other, f"{other / megabases:.1f}")
+
+
+def reads(data, work):
+    path, model = data / "tests/ath_chr1.fa.gz", datasets.model_path(work, "held_out", "network", "plant")
+    libraries = [data / "reads" / name for name in LIBRARIES]
+    loci, _ = annotation(data, "ath_chr1")
+    backed = [
+        l for l in stemloop.scan(path, "plant", model=model, reads=libraries) if l.prediction.evidence.verdict in BACKED
+    ]  # noqa: E741
+    result = recover(loci, regions(backed))
+
+    (record,) = read_fasta(path)
+    cuts = [
+        ("locus", l.span.of(record.sequence) if l.strand == "+" else reverse_complement(l.span.of(record.sequence)))
+        for l in loci
+    ]  # noqa: E741
+    own = stemloop.predict(cuts, "plant", model=model, reads=libraries)
+    deserving = {k for k, p in enumerate(own) if p.evidence and p.evidence.verdict in BACKED}
+    heading("Reads on Arabidopsis chromosome 1", "Measure", "Value")
+    row("Confirmed or supported loci", len(backed))
+    row("Of those, seeded by reads", sum(locus.origin == "reads" for locus in backed))
+    row("Of those, in miRBase", f"{len(result.ranks)} ({percent(len(result.ranks) / len(backed))}%)")
+    found = len(deserving & set(result.ranks))
+    row(
+        "miRBase loci whose own reads meet the criteria, found",
+        f"{found} of {len(deserving)} ({percent(found / len(deserving))}%)",
+    )
+
+    model = datasets.model_path(work, "held_out", "network", "animal")
+    folder = data / "reads"
+    calls = stemloop.scan(
+        folder / "cel_mirdeep2_cel_cluster.fa", "animal", model=model, reads=folder / "cel_mirdeep2_reads_collapsed.fa"
+    )
+    matures = [locus.prediction.mature_seq for locus in calls if locus.prediction.evidence.verdict in BACKED]
+    known = list(read_fasta(folder / "cel_mirdeep2_precursors_ref_this_species.fa"))
+    row(
+        "miRDeep2's tutorial: known precursors supported",
+        f"{sum(any(m in r.sequence for m in matures) for r in known)} of {len(known)}, in {len(matures)} loci",
+    )
+
+
+if __name__ == "__main__":
+    options = datasets.arguments(__doc__).parse_args()
+    chromosome(options.data, options.work, "plant", "ath_chr1")
+    chromosome(options.data, options.work, "animal", "cel_chrX")
+    rice(options.data, options.work)
+    reads(options.data, options.work)
