@@ -87,16 +87,13 @@ def reads(data, work):
     path, model = data / "tests/ath_chr1.fa.gz", datasets.model_path(work, "held_out", "network", "plant")
     libraries = [data / "reads" / name for name in LIBRARIES]
     loci, _ = annotation(data, "ath_chr1")
-    backed = [
-        l for l in stemloop.scan(path, "plant", model=model, reads=libraries) if l.prediction.evidence.verdict in BACKED
-    ]  # noqa: E741
+    called = stemloop.scan(path, "plant", model=model, reads=libraries)
+    backed = [locus for locus in called if locus.prediction.evidence.verdict in BACKED]
     result = recover(loci, regions(backed))
 
     (record,) = read_fasta(path)
-    cuts = [
-        ("locus", l.span.of(record.sequence) if l.strand == "+" else reverse_complement(l.span.of(record.sequence)))
-        for l in loci
-    ]  # noqa: E741
+    texts = [(locus.span.of(record.sequence), locus.strand) for locus in loci]
+    cuts = [("locus", text if strand == "+" else reverse_complement(text)) for text, strand in texts]
     own = stemloop.predict(cuts, "plant", model=model, reads=libraries)
     deserving = {k for k, p in enumerate(own) if p.evidence and p.evidence.verdict in BACKED}
     heading("Reads on Arabidopsis chromosome 1", "Measure", "Value")

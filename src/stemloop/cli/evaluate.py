@@ -75,13 +75,13 @@ def evaluate(
         else:
             real = read_precursors(truth, kingdom, mature, {code.lower() for code in comma_separated(species)})
             false = list(records_of(decoys)) if decoys else []
+            sequences, pseudo = [entry.sequence for entry in real], [record.sequence for record in false]
             if not false and (cross_validate or not any(entry.matures for entry in real)):
                 raise UsageError("there is nothing to compare with; give --decoys, or --mature to judge positions")
             if cross_validate:
-                sequences = ([entry.sequence for entry in real], [record.sequence for record in false])
                 figures = vars(
                     motifmirnapred.cross_validate_inside(
-                        *motifmirnapred.two_classes(*sequences), motifmirnapred.variant_named(cross_validate)
+                        *motifmirnapred.two_classes(sequences, pseudo), motifmirnapred.variant_named(cross_validate)
                     )
                 )
             else:
@@ -97,9 +97,7 @@ def evaluate(
                             len(real),
                         )
                     pipeline = Pipeline(models.assessor(), kingdom, top, per_arm)
-                    answers = evaluation.answers_of(
-                        pipeline, [record.sequence for record in (*real, *false)], thread_count(threads)
-                    )
+                    answers = evaluation.answers_of(pipeline, [*sequences, *pseudo], thread_count(threads))
                 figures, location = evaluation.judge(real, answers[: len(real)], answers[len(real) :])
         print_figures({"value": figures})
         if folder:

@@ -14,30 +14,47 @@ log = logging.getLogger(__name__)
 
 
 def train(
-    precursors: Annotated[Path, Argument(help="miRBase's miRNA.dat, hairpin FASTA, or a table of id, sequence and mature.")],
+    precursors: Annotated[
+        Path, Argument(help="miRBase's miRNA.dat, hairpin FASTA, or a table of id, sequence and mature.")
+    ],
     kingdom: KingdomOption,
     output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The model file to write.")],
     method: Annotated[Trainable | None, Option(help="Default: network if there is a --genome, and else svm.")] = None,
     mature: Matures = None,
     species: Species = None,
-    clade: Annotated[str | None, Option(metavar="NAME", help="Keep this clade, such as Poaceae; needs --organisms.")] = None,
-    organisms: Annotated[Path | None, Option(metavar="FILE", help="miRBase's organisms.txt. Default: beside PRECURSORS.")] = None,
+    clade: Annotated[
+        str | None, Option(metavar="NAME", help="Keep this clade, such as Poaceae; needs --organisms.")
+    ] = None,
+    organisms: Annotated[
+        Path | None, Option(metavar="FILE", help="miRBase's organisms.txt. Default: beside PRECURSORS.")
+    ] = None,
     genome: Annotated[list[Path] | None, Option(metavar="FILE", help="Mine decoys from up to 50 Mb of this.")] = None,
-    repeats: Annotated[list[Path] | None, Option(metavar="FILE", help="Transposons, tRNAs and rRNAs, as more decoys.")] = None,
+    repeats: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Transposons, tRNAs and rRNAs, as more decoys.")
+    ] = None,
     decoys: Decoys = None,
     features: Annotated[
         list[str] | None,
-        Option(metavar="SET", help="MaturePred: 27, 48, 72, 86, 136, 160 (animals 28, 50, 74, 88, 138, 162). "
-               "MotifmiRNAPred: ngrams, motifs, traditional, combined, quick. Default: 86 or 88, and quick."),
+        Option(
+            metavar="SET",
+            help="MaturePred: 27, 48, 72, 86, 136, 160 (animals 28, 50, 74, 88, 138, 162). "
+            "MotifmiRNAPred: ngrams, motifs, traditional, combined, quick. Default: 86 or 88, and quick.",
+        ),
     ] = None,
-    random_negatives: Annotated[bool, Option("--random-negatives", help="MaturePred: skip two-stage selection.")] = False,
+    random_negatives: Annotated[
+        bool, Option("--random-negatives", help="MaturePred: skip two-stage selection.")
+    ] = False,
     fine_tune: Annotated[bool, Option("--fine-tune", help="Start from the shipped network.")] = False,
     networks: Annotated[int, Option(min=1, max=32, metavar="N", help="Networks in the ensemble.")] = 6,
-    steps: Annotated[int | None, Option(min=20, metavar="N", help="Steps for each network. Default: 3000, or 300 to fine-tune.")] = None,
-    test: Annotated[bool, Option(help="First train a twin without a fifth of the families, and print its figures.")] = True,
+    steps: Annotated[
+        int | None, Option(min=20, metavar="N", help="Steps for each network. Default: 3000, or 300 to fine-tune.")
+    ] = None,
+    test: Annotated[
+        bool, Option(help="First train a twin without a fifth of the families, and print its figures.")
+    ] = True,
     threads: Threads = None,
     force: Annotated[bool, Option("--force", help="Replace MODEL if it is a stemloop model.")] = False,
-) -> None:  # fmt: skip
+) -> None:
     """Train your own model. Needs the train extra."""
     method = method or (Trainable.NETWORK if genome or fine_tune else Trainable.SVM)
     if (method == Trainable.NETWORK and not genome) or (method == Trainable.MOTIFMIRNAPRED and not (genome or decoys)):
@@ -68,9 +85,19 @@ def train(
     codes |= species_of_clade(organisms or precursors.with_name("organisms.txt"), clade) if clade else set()
     work = output.with_name(f".{output.name}.work")
     plan = custom.Plan(
-        kingdom, method, read_background(genome or []), list(records_of(repeats or [])), [record.sequence for record in records_of(decoys or [])],
-        comma_separated(features), random_negatives, fine_tune, networks, steps, thread_count(threads), work,
-    )  # fmt: skip
+        kingdom,
+        method,
+        read_background(genome or []),
+        list(records_of(repeats or [])),
+        [record.sequence for record in records_of(decoys or [])],
+        comma_separated(features),
+        random_negatives,
+        fine_tune,
+        networks,
+        steps,
+        thread_count(threads),
+        work,
+    )
     entries = clustered(custom.usable(read_precursors(precursors, kingdom, mature, codes), plan))
     if test:
         print_figures(custom.held_out_figures(entries, plan))

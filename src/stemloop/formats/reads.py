@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, BinaryIO, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -139,7 +139,7 @@ def _fastq(path: FilePath) -> Iterator[Read]:
 
     with reading(path), xopen(path, "rb", threads=0) as handle:
         try:
-            for record in dnaio.FastqReader(_Trimmed(handle)):
+            for record in dnaio.FastqReader(cast(BinaryIO, _Trimmed(handle))):
                 yield record.id, record.sequence
         except (dnaio.FileFormatError, ValueError) as error:
             cause = " ".join(str(error).split())

@@ -48,7 +48,7 @@ class ModelChoice:
         return [self.file_with("motifmirnapred"), self.file_with("maturepred", "maturebayes")]
 
     def part(self, name: str, kind: type[Part], shipped: str | None = None) -> Part:
-        return _part(self.file_with(name, shipped=shipped), name, kind)
+        return _part(self.file_with(name, shipped=shipped), name, kind)  # type: ignore[arg-type]
 
     def description(self) -> dict[str, Any]:
         """For run.json."""

@@ -16,7 +16,7 @@ class Digest:
 
     def add(self, result: Result) -> None:
         p = prediction_of(result)
-        facts = ["results", p.status, p.is_mirna and "is_mirna", p.family and "in_family"]
+        facts: list[object] = ["results", p.status, p.is_mirna and "is_mirna", p.family and "in_family"]
         facts += [p.known and p.known.relation, p.evidence and p.evidence.verdict]
         facts += [p.is_mirna and p.duplexes[0].criteria == "pass" and "is_mirna_and_criteria"]
         for fact in facts:

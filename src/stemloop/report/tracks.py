@@ -14,7 +14,8 @@ def _frame(prediction: Prediction, height: int, top: str, bottom: str) -> tuple[
     step = (WIDTH - LEFT - RIGHT) / prediction.length
     duplex, floor = prediction.duplexes[0], TOP + height
     parts = [
-        f'<rect x="{LEFT + span.start * step:.1f}" y="{TOP}" width="{span.length * step:.1f}" height="{height}" fill="{colour}" opacity=".3"/>'
+        f'<rect x="{LEFT + span.start * step:.1f}" y="{TOP}" width="{span.length * step:.1f}" '
+        f'height="{height}" fill="{colour}" opacity=".3"/>'
         for span, colour in ((duplex.mature, MATURE), (duplex.star, STAR))
     ]
     parts.append(f'<path d="M{LEFT} {TOP}V{floor}H{WIDTH - RIGHT}" fill="none" stroke="{FAINT}"/>')

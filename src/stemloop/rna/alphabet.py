@@ -13,8 +13,8 @@ AMBIGUOUS = "NRYSWKMBDHV"
 # PAIR_TYPE[5' base, 3' base] is 0 where the two cannot pair.
 PAIRS = ("CG", "GC", "GU", "UG", "AU", "UA")
 PAIR_TYPE = np.zeros((5, 5), np.uint8)
-for _type, (_left, _right) in enumerate(PAIRS, start=1):
-    PAIR_TYPE[LETTERS.index(_left), LETTERS.index(_right)] = _type
+for _type, _pair in enumerate(PAIRS, start=1):
+    PAIR_TYPE[LETTERS.index(_pair[0]), LETTERS.index(_pair[1])] = _type
 
 # PAIR_STRENGTH[base, base] is 1 for G-U, 2 for A-U and 3 for G-C.
 PAIR_STRENGTH = np.array([0, 3, 3, 1, 1, 2, 2], np.uint8)[PAIR_TYPE]

@@ -78,7 +78,7 @@ class Ensemble(nn.Module):
     def forward(self, channels: Tensor, links: Tensor, possible: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         members = torch.ones_like(possible).T
         outputs = [network(channels, links, possible, members) for network in self.networks]
-        per_base, hairpin = (sum(logits) / len(outputs) for logits in zip(*outputs, strict=True))
+        per_base, hairpin = (torch.stack(logits).mean(dim=0) for logits in zip(*outputs, strict=True))
         return per_base[:, GUIDE], per_base[:, LENGTH:], hairpin
 
 

@@ -140,7 +140,8 @@ def held_out_figures(precursors: Sequence[Precursor], plan: Plan) -> dict[str, F
         if e.id not in ids and not (profiles.votes(encode(e.sequence)).weights >= SEEN_VOTES).any()
     ]
     log.info(
-        "the shipped model has seen %d of the %d test precursors or their relatives, which flatters it%s; the last columns leave those out",
+        "the shipped model has seen %d of the %d test precursors or their relatives, which flatters it%s; "
+        "the last columns leave those out",
         len(test) - len(new), len(test), " and a model fine-tuned from it" if plan.fine_tune else "",
     )  # fmt: skip
 
@@ -153,7 +154,8 @@ def held_out_figures(precursors: Sequence[Precursor], plan: Plan) -> dict[str, F
         Precursor(e.id, e.name, e.kingdom, sequence, matures if locates else (), ())
         for e, (sequence, matures) in zip(test, cuts, strict=True)
     ]
-    figures, on_new = {}, {}
+    figures: dict[str, Figures] = {}
+    on_new: dict[str, Figures] = {}
     for name, assessor in ("yours", twin), ("shipped", shipped):
         pipeline = Pipeline(assessor, plan.kingdom)
         answers, false = (

@@ -116,7 +116,7 @@ def made_up(genome: Stems, random: np.random.Generator) -> Iterator[str]:
 
     while True:
         arm = word(int(random.integers(22, 100)))
-        yield arm + word(int(random.choice([0, 4, random.integers(30)]))) + reverse_complement(arm)
+        yield arm + word(int(random.choice([0, 4, int(random.integers(30))]))) + reverse_complement(arm)
         unit, half = word(int(random.integers(1, 7))), int(random.integers(25, 100))
         arm = (unit * half)[:half]
         repeat = list(arm + word(int(random.integers(12))) * int(random.integers(2)) + reverse_complement(arm))

@@ -60,9 +60,8 @@ def _number(place: str, row: dict[str, str], column: str, whole: bool = False) -
     except ValueError:
         value = math.nan
     if not math.isfinite(value) or (whole and not (value.is_integer() and 1 <= value < 1e15)):
-        raise DataError(
-            f"{place}: {column} {row[column][:20]!r} is not a {'position' if whole else 'number with a decimal point'}; correct it"
-        )
+        expected = "position" if whole else "number with a decimal point"
+        raise DataError(f"{place}: {column} {row[column][:20]!r} is not a {expected}; correct it")
     return value
 
 
@@ -78,7 +77,7 @@ def answers_from_table(path: FilePath, records: Sequence[Precursor | Record], to
     answers = []
     for record in records:
         own = rows.get(record.id) or rows.get(getattr(record, "name", ""), [])
-        own = sorted(own, key=lambda item: _number(*item, "rank") if "rank" in item[1] else 0)
+        own = sorted(own, key=lambda item: _number(item[0], item[1], "rank") if "rank" in item[1] else 0)
         starts = [
             int(_number(place, row, "mature_start", True)) - 1
             if "mature_start" in row
@@ -158,7 +157,7 @@ def judge_scan(annotation: FilePath, scan: Path) -> Figures:
     names = set(lengths) or {call.chrom for call in calls}
     if names and not any(locus.chrom in names for locus in loci):
         raise DataError(
-            f"{annotation}: sequence {loci[0].chrom!r} is not in the scan, which has {min(names)!r}; make the names match"
+            f"{annotation}: sequence {loci[0].chrom!r} is not in the scan, which has {min(names)!r}; rename it"
         )
     loci = [locus for locus in loci if not lengths or locus.chrom in lengths]
     recovery = recover(loci, calls)

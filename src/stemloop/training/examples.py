@@ -63,7 +63,7 @@ def scanned_decoys(stems: Stems, kingdom: str, stem_filter: StemFilter, held_out
     """What a scan of the background would fold."""
     flank = RULES[kingdom].flank
     passing = (stem_filter.margins(stems.measures) > 0) & (stems.held_out == held_out)
-    return [stems.cut(stem, flank, flank) for stem in np.flatnonzero(passing)]
+    return [stems.cut(stem, flank, flank) for stem in np.flatnonzero(passing).tolist()]
 
 
 def shuffled_decoys(corpus: Corpus, stem_filter: StemFilter, random: np.random.Generator) -> list[str]:

@@ -68,7 +68,7 @@ class Location:
 
 def _is_five_prime(partners: Partners, start: int) -> bool:
     window = partners[start : start + 21]
-    return np.count_nonzero(window > start + 10) >= np.count_nonzero((window >= 0) & (window <= start + 10))
+    return bool(np.count_nonzero(window > start + 10) >= np.count_nonzero((window >= 0) & (window <= start + 10)))
 
 
 def judge_starts(precursors: Sequence[Precursor], starts: Sequence[Sequence[int]], any_arm: bool = False) -> Location:

@@ -93,7 +93,7 @@ def _averaged(one: Trees, other: Trees) -> Trees:
         np.vstack([one.features, other.features]),
         np.vstack([one.thresholds, other.thresholds]),
     )
-    return Trees(features, thresholds, np.vstack([one.leaves, other.leaves]) / 2)
+    return Trees(features, thresholds, np.vstack([one.leaves, other.leaves]) / np.float32(2))
 
 
 def _fit_networks(

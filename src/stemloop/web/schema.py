@@ -14,10 +14,10 @@ class Options(BaseModel):
 
     kingdom: Kingdom
     method: Method = Method.NETWORK
-    top: int = Field(1, ge=1, le=10, description="Hairpins only: how many matures to list.")
-    per_arm: bool = Field(False, description="Hairpins only: list the best of each arm.")
-    min_score: float | None = Field(None, ge=0, le=1, description="Scans only. The default is the model's.")
-    page: bool = Field(False, description="Also return the report as HTML, and the text of the output files.")
+    top: int = Field(default=1, ge=1, le=10, description="Hairpins only: how many matures to list.")
+    per_arm: bool = Field(default=False, description="Hairpins only: list the best of each arm.")
+    min_score: float | None = Field(default=None, ge=0, le=1, description="Scans only. The default is the model's.")
+    page: bool = Field(default=False, description="Also return the report as HTML, and the text of the output files.")
 
 
 class Submission(Options):

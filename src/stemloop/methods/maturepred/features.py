@@ -43,7 +43,7 @@ def candidate_spans(hairpin: Hairpin, window: int) -> Spans:
     starts = np.flatnonzero(star_start >= 0)
     unpaired = (hairpin.partners < 0)[starts[:, None] + np.arange(window)]
     runs = np.lib.stride_tricks.sliding_window_view(unpaired, MAX_UNPAIRED_RUN + 1, axis=1)
-    starts = starts[(unpaired.sum(axis=1) <= MAX_UNPAIRED) & ~runs.all(axis=2).any(axis=1)]
+    starts = starts[(unpaired.sum(axis=1) <= MAX_UNPAIRED) & (runs.sum(axis=2).max(axis=1) <= MAX_UNPAIRED_RUN)]
     ends = star_end[starts]
     earliest = np.where(ends > starts, starts + window, 0)
     return np.column_stack([starts, starts + window, np.maximum(ends - window, earliest), ends]).astype(np.int32)

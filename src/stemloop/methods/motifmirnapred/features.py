@@ -27,7 +27,7 @@ class Feature:
 def catalogue(groups: tuple[Group, ...] = QUICK_GROUPS + SLOW_GROUPS) -> dict[str, Feature]:
     """The features of some groups by name, such as "MFE" and "MFE/length"."""
     sample = fold("GGGAGGUAGUAGGUUGUAUAGUUUGGAAUAUUACCACCGGUGAACUAUGCAAUUUUCUACCUUACC")
-    features = {}
+    features: dict[str, Feature] = {}
     for group in groups:
         measures = group(sample)
         features |= {name: Feature(group, name) for name in (*measures.ratios, *measures.amounts)}

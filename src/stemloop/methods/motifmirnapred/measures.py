@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 import RNA
@@ -18,7 +19,7 @@ from stemloop.rna.hairpin import KIND, TERMINAL_LOOP, Hairpin, loops
 from stemloop.rna.shuffle import dinucleotide_shuffles
 from stemloop.rna.triplets import TRIPLETS, running_triplets
 
-Values = dict[str, float]
+Values = dict[str, Any]  # Python's or NumPy's numbers
 
 WORDS = {size: ["".join(letters) for letters in product(BASES, repeat=size)] for size in (1, 2, 3)}
 LOOP_SIZES = range(1, 8)  # The last counts all that are larger.

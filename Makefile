@@ -1,0 +1,48 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint wheel-check lowest-check models benchmark
+
+demo: $(VENV)/.installed
+	$(BIN)/stemloop predict examples/hairpins.fa --kingdom plant | cut -f 1,4,5,10,11,14,15
+
+test: $(VENV)/.developing
+	$(BIN)/pytest -q
+
+lint: $(VENV)/.developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The wheel, without extras and outside the checkout.
+wheel-check: $(VENV)/.developing
+	set -e; folder=$$(mktemp -d); trap 'rm -rf "$$folder"' EXIT; \
+	$(BIN)/python -m build --wheel --outdir "$$folder"; \
+	cp -L examples/hairpins.fa examples/region.fa "$$folder"; cd "$$folder"; \
+	$(PYTHON) -m venv venv; venv/bin/pip install -q stemloop-*.whl; \
+	venv/bin/stemloop predict hairpins.fa --kingdom plant | grep MIR166; \
+	venv/bin/stemloop scan region.fa --kingdom plant -o out; grep -c MIR395 out/loci.tsv
+
+# The tests, with each dependency at the lowest version that pyproject.toml allows.
+lowest-check:
+	set -e; folder=$$(mktemp -d); trap 'rm -rf "$$folder"' EXIT; \
+	grep -oE '[A-Za-z0-9]+(\[zstd\])?>=[0-9.]+' pyproject.toml | sed 's/\[zstd\]//; s/>=/==/' > "$$folder/lowest.txt"; \
+	$(MAKE) test VENV="$$folder/venv" CONSTRAINTS="-c $$folder/lowest.txt"
+
+models: $(VENV)/.developing
+	$(BIN)/python validation/build_models.py $(DATA)
+
+benchmark: $(VENV)/.developing
+	$(BIN)/python benchmarks/run.py $(DATA)
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q $(CONSTRAINTS) -e .
+	touch $@
+
+$(VENV)/.developing: $(VENV)/.installed
+	$(BIN)/pip install -q torch==2.13.0
+	$(BIN)/pip install -q $(CONSTRAINTS) -e '.[dev]'
+	touch $@

@@ -1,0 +1,229 @@
+"""Time every command and the Python API on tiny, usual and tenfold inputs, and against ViennaRNA.
+
+Inputs come from the data folder. Ratios are within this one run. Give section names to run only those.
+"""
+
+import argparse
+import gzip
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+import numpy as np
+import RNA
+
+import stemloop
+from stemloop.formats.fasta import read_fasta
+from stemloop.rna.alphabet import decode, reverse_complement
+from stemloop.rna.folding import fold
+
+PLANT = ["--kingdom", "plant"]
+PORT = 8765
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def heading(title, *columns):
+    print(f"\n{title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def seconds(work, clock=time.process_time):
+    start = clock()
+    work()
+    return clock() - start
+
+
+class Bench:
+    def __init__(self, data, folder):
+        self.data, self.folder = data, folder
+        hairpins = read_fasta(data / "mirbase22/hairpin.fa.gz")
+        self.plants = [record.sequence for record in hairpins if "-MIR" in record.id]
+        random.Random(0).shuffle(self.plants)
+        (chromosome,) = read_fasta(data / "tests/ath_chr1.fa.gz")
+        self.chromosome = chromosome.sequence
+
+    def fasta(self, name, sequences):
+        with (self.folder / name).open("w") as handle:
+            handle.writelines(f">s{k}\n{sequence}\n" for k, sequence in enumerate(sequences))
+        return self.folder / name
+
+    def hairpins(self, count):
+        return self.fasta(f"{count}.fa", (self.plants[k % len(self.plants)] for k in range(count)))
+
+    def command(self, name, size, *arguments, **environment):
+        """Run in a small helper process, since a child's peak memory starts from its parent's."""
+        measure = (
+            "import resource, subprocess, sys, time; start = time.perf_counter();"
+            "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL);"
+            "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
+            "print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)"
+        )
+        program = [sys.executable, "-c", measure, sys.executable, "-m", "stemloop", *map(str, arguments)]
+        output = subprocess.check_output(program, cwd=self.folder, env=os.environ | environment)
+        wall, cpu, memory = map(float, output.split())
+        row(name, size, f"{wall:.2f}", f"{cpu:.2f}", f"{memory:.0f}")
+
+    def peers(self):
+        heading("Python, against ViennaRNA", "Job", "Ours", "ViennaRNA", "Ratio")
+        sample = [("s", sequence) for sequence in self.plants[:3000]]
+        few, region = sample[:500], self.chromosome[2_000_000:2_020_000]
+
+        def predict(records, threads=1, method="network"):
+            return lambda: list(stemloop.predict(records, "plant", threads=threads, method=method))
+
+        def scan(sequence):
+            return lambda: list(stemloop.scan(("c", sequence), "plant", threads=1))
+
+        predict(sample[:2])(), predict(sample[:2], method="svm")(), scan(region)()
+        vienna = len(few) / seconds(lambda: [RNA.fold(sequence) for _, sequence in few])
+        jobs = {
+            "fold": lambda: [fold(s) for _, s in few],
+            "predict": predict(few),
+            "predict, svm": predict(few, method="svm"),
+        }
+        for name, job in jobs.items():
+            rate = len(few) / seconds(job)
+            row(f"{name}, hairpins per CPU-second", f"{rate:.0f}", f"{vienna:.0f} (RNA.fold)", f"{rate / vienna:.1f}")
+        with Path(os.devnull).open("w") as sink:
+            local = 20 / seconds(
+                lambda: [RNA.Lfold(strand, 300, sink) for strand in (region, reverse_complement(region))]
+            )
+        rate = 10_000 / seconds(scan(self.chromosome[:10_000_000]))
+        row("scan, kb per CPU-second", f"{rate:.0f}", f"{local:.2f} (RNA.Lfold)", f"{rate / local:.0f}")
+        one, two = (seconds(predict(sample, threads), time.perf_counter) for threads in (1, 2))
+        row("predict, two threads against one", "", "", f"{one / two:.2f}")
+        row(
+            "predict, ms for a call on one hairpin",
+            f"{statistics.median(seconds(predict([r])) for r in few) * 1000:.1f}",
+            "",
+            "",
+        )
+
+    def commands(self):
+        heading("Commands, on all cores", "Command", "Input", "Wall s", "CPU s", "Peak MB")
+        self.command("--help", "", "--help")
+        cold = {"NUMBA_CACHE_DIR": str(self.folder / "empty-cache")}
+        self.command("predict, first run ever", 10, "predict", self.hairpins(10), *PLANT, **cold)
+        out = ["-o", "out", "--force"]
+        sizes = {
+            ("fold",): 10_000,
+            ("predict", *PLANT): 10_000,
+            ("predict", *PLANT, *out): 10_000,
+            ("predict", *PLANT, "--method", "svm"): 200,
+            ("features",): 50,
+            ("features", "--quick"): 500,
+            ("draw", *PLANT, *out): 200,
+            ("motifs", *out): 450,
+        }
+        for (name, *options), usual in sizes.items():
+            for count in (10, usual, 10 * usual):
+                shown = [word for word in options if word not in (*PLANT, *out[1:])]
+                self.command(" ".join([name, *shown]), f"{count:,} hairpins", name, self.hairpins(count), *options)
+
+    def genomes(self):
+        heading("Scans, on all cores", "Command", "Input", "Wall s", "CPU s", "Peak MB")
+        size, generator = 3_000_000, np.random.default_rng(0)
+        unit = self.plants[7][::-1][:60]
+        satellite = np.frombuffer(
+            bytearray((unit + "GAAACAAA" + reverse_complement(unit) + "AUUCAGAAUCAUUGAC" * 3).encode() * 17_000),
+            np.uint8,
+        )
+        satellite[generator.integers(len(satellite), size=len(satellite) // 30)] = generator.choice(
+            list(b"ACGU"), len(satellite) // 30
+        )
+        genomes = {
+            "20 kb": [self.chromosome[:20_000]],
+            "3 Mb": [self.chromosome[:size]],
+            "30 Mb": [self.chromosome],
+            "3 Mb in 15,000 contigs": [self.chromosome[k : k + 200] for k in range(0, size, 200)],
+            "3 Mb of (AT)n": ["AT" * (size // 2)],
+            "3 Mb of a hairpin satellite": [satellite.tobytes().decode()],
+            "1 Gb chromosome, 97% N": [self.chromosome + "N" * 970_000_000],
+        }
+        for name, sequences in genomes.items():
+            self.command("scan", name, "scan", self.fasta("genome.fa", sequences), *PLANT, "-o", "scan", "--force")
+
+    def evidence(self):
+        heading("Evidence, added to a 30 Mb scan", "Command", "Input", "Wall s", "CPU s", "Peak MB")
+        self.command("scan", "30 Mb", "scan", self.data / "tests/ath_chr1.fa.gz", *PLANT, "-o", "scan", "--force")
+        generator = np.random.default_rng(0)
+        known = [record.sequence for record in read_fasta(self.data / "mirbase22/mature.fa.gz")]
+        known += [decode(codes) for codes in generator.integers(1, 5, (80_000 - len(known), 21)).astype(np.uint8)]
+        self.command(
+            "annotate --known",
+            "80,000 matures",
+            "annotate",
+            "scan",
+            "--reset",
+            "--known",
+            self.fasta("known.fa", known),
+        )
+        real = [r.sequence for r in read_fasta(self.data / "reads/ath_GSM118373_leaf.fa.gz")]
+        for count in (20_000, 2_000_000, 20_000_000):
+            # Half are real reads, and half are 24-mers from anywhere, nearly all distinct.
+            with gzip.open(self.folder / "reads.fq.gz", "wt", compresslevel=1) as handle:
+                for _ in range(count // 20_000):
+                    reads = [self.chromosome[k : k + 24] for k in generator.integers(30_000_000, size=10_000).tolist()]
+                    reads += random.choices(real, k=10_000)
+                    handle.write("".join(f"@r\n{read}\n+\n{'I' * len(read)}\n" for read in reads))
+            self.command(
+                "annotate --reads", f"{count:,} FASTQ reads", "annotate", "scan", "--reset", "--reads", "reads.fq.gz"
+            )
+
+    def training(self):
+        heading("Training and evaluation", "Command", "Input", "Wall s", "CPU s", "Peak MB")
+        dat, model = self.data / "mirbase22/miRNA.dat.gz", ["-o", "model.npz", "--force"]
+        for name, choice in ("Arabidopsis", ["--species", "ath"]), ("all plants", []):
+            self.command(
+                "train --method maturepred", name, "train", dat, *PLANT, *choice, "--method", "maturepred", *model
+            )
+            self.command("evaluate", name, "evaluate", dat, *PLANT, *choice)
+        genome = ["--genome", self.data / "background/plant_rice_6Mb.fa.gz"]
+        self.command(
+            "train --fine-tune", "rice, 6 Mb", "train", dat, *PLANT, "--species", "osa", "--fine-tune", *genome, *model
+        )
+
+    def web(self):
+        heading("The web service", "Request", "Median ms")
+        server = subprocess.Popen(
+            [sys.executable, "-m", "stemloop", "serve", "--port", str(PORT)], stderr=subprocess.PIPE
+        )
+        try:
+            server.stderr.readline()
+            with httpx.Client(base_url=f"http://127.0.0.1:{PORT}", timeout=120, trust_env=False) as client:
+                requests = {
+                    "One hairpin, with its report": ("predict", self.plants[:50]),
+                    "1,000 hairpins, with their report": ("predict", [self.hairpins(1000).read_text()]),
+                    "A 5 Mb scan, with its report": ("scan", [self.chromosome[:5_000_000]]),
+                }
+                for name, (job, texts) in requests.items():
+                    bodies = [{"sequences": text, "kingdom": "plant", "page": True} for text in texts]
+                    times = [
+                        client.post(f"/api/{job}", json=body).raise_for_status().elapsed.total_seconds()
+                        for body in bodies
+                    ]
+                    row(name, f"{1000 * statistics.median(times):.0f}")
+        finally:
+            server.terminate()
+
+
+if __name__ == "__main__":
+    sections = ("peers", "commands", "genomes", "evidence", "training", "web")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the data folder")
+    parser.add_argument("sections", nargs="*", help=", ".join(sections))
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(options.data.absolute(), Path(scratch))
+        for section in options.sections or sections:
+            getattr(bench, section)()

@@ -1,0 +1,57 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import RNA
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import HAIRPINS, bases, hairpin_like
+
+import stemloop
+from stemloop.rna.folding import fold
+
+
+def assert_like_vienna(sequence):
+    hairpin, (_, energy) = fold(sequence), RNA.fold(sequence)
+    assert hairpin.mfe == pytest.approx(energy, abs=1e-3)
+    assert RNA.energy_of_struct(sequence, hairpin.structure) == pytest.approx(energy, abs=1e-3)
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(["ACGU", "GC", "AU", "GU", "ACGUN", "ACGUACGUACGURY"]), st.integers(1, 120), st.integers())
+def test_energy_is_viennas_and_the_structure_has_it(letters, length, seed):
+    assert_like_vienna(bases(length, seed, letters))
+
+
+@given(hairpin_like())
+def test_hairpins_with_unknown_bases(sequence):
+    assert_like_vienna(sequence)
+
+
+@pytest.mark.parametrize("sequence", [bases(3000, 1), bases(900, 2, "GC"), "G" * 30 + "A" * 400 + "C" * 30], ids=len)
+def test_long_sequences(sequence):
+    assert_like_vienna(sequence)
+
+
+def test_structures_of_real_precursors_are_viennas():
+    assert [fold(s).structure for s in HAIRPINS.values()] == [RNA.fold(s)[0] for s in HAIRPINS.values()]
+
+
+def test_limits():
+    assert (fold("").structure, fold("").mfe) == ("", 0)
+    with pytest.raises(ValueError, match="3000"):
+        fold("A" * 3001)
+
+
+def test_works_where_no_folder_can_hold_a_cache(tmp_path):
+    package = tmp_path / "stemloop"
+    shutil.copytree(Path(stemloop.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__", "*.npz"))
+    (package / "rna/__pycache__").touch()  # A file in the folder's place blocks even root.
+    environment = {key: value for key, value in os.environ.items() if key != "NUMBA_CACHE_DIR"}
+    environment |= {"HOME": os.devnull, "XDG_CACHE_HOME": os.devnull}
+    command = [sys.executable, "-m", "stemloop", "fold", "GGGGAAAACCCC"]
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True)
+    assert "((((....))))" in done.stdout

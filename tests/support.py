@@ -1,0 +1,78 @@
+"""Sequences and small helpers that tests share."""
+
+import csv
+import io
+import random
+import socket
+from dataclasses import dataclass
+from pathlib import Path
+
+from hypothesis import strategies as st
+
+from stemloop.formats.fasta import read_fasta
+from stemloop.rna.alphabet import reverse_complement
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ROOT / "examples"
+HAIRPINS_FILE, REGION_FILE = EXAMPLES / "hairpins.fa", EXAMPLES / "region.fa"
+LIBRARIES = [EXAMPLES / "simulated_leaf.fa", EXAMPLES / "simulated_root.fa"]
+HAIRPINS = {record.id: record.sequence for record in read_fasta(HAIRPINS_FILE)}
+REGION = next(read_fasta(REGION_FILE)).sequence
+MIR165A, MIR165A_MATURE = HAIRPINS["ath-MIR165a"], "UCGGACCAGGCUUCAUCCCCC"
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        return table(self.out)
+
+
+def table(text):
+    return list(csv.DictReader(io.StringIO(text), delimiter="\t"))
+
+
+def bases(length, seed, letters="ACGU"):
+    return "".join(random.Random(seed).choices(letters, k=length))
+
+
+def made_up_hairpin(seed, arm=45, mismatches=4):
+    """A stem with a few mismatches, and the start of a 21-nt "mature" that begins UUG on its 5' arm."""
+    generator = random.Random(seed)
+    five = bases(arm, seed)
+    start = generator.randrange(8, arm - 28)
+    five = five[:start] + "UUG" + five[start + 3 :]
+    three = list(reverse_complement(five))
+    for place in generator.sample(range(arm), mismatches):
+        three[place] = five[arm - 1 - place]
+    return five + "GAAACAAA" + "".join(three), start
+
+
+def mirna_dat(count):
+    entries = []
+    for k in range(count):
+        sequence, start = made_up_hairpin(k)
+        entries.append(
+            f"ID   {('xxa', 'xxb')[k % 2]}-MIR{90000 + k}   standard; RNA; XXA; {len(sequence)} BP.\nXX\n"
+            f"AC   MI9{k:06};\nDE   Made-up stem-loop\nFT   miRNA           {start + 1}..{start + 21}\n"
+            f"FT                   /evidence=experimental\nSQ   Sequence {len(sequence)} BP;\n"
+            f"     {sequence.lower()}  {len(sequence)}\n//\n"
+        )
+    return "".join(entries)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@st.composite
+def hairpin_like(draw):
+    """Stems of any quality, with flanks and perhaps unknown bases."""
+    sequence, _ = made_up_hairpin(draw(st.integers(0, 10**6)), draw(st.integers(37, 70)), draw(st.integers(0, 25)))
+    flank = st.text("ACGUACGUN", max_size=25)
+    return draw(flank) + sequence[draw(st.integers(0, 30)) : len(sequence) - draw(st.integers(0, 30))] + draw(flank)
