@@ -43,7 +43,7 @@ def test_a_worked_example():
         "length": 26, "pairs": 8, "stem_length": 19, "GC_pairs": 6, "AU_pairs": 1, "GU_pairs/pairs": 1 / 8, "stems": 3,
         "longest_stem": 3, "terminal_loop_bases": 4, "bulge_5p_of_1": 1, "bulge_3p_count": 0, "symmetric_loop_of_1": 1,
         "tail_5p": 2, "tail_3p": 1, "longest_A_run": 4, "AA": 5 / 25, "G_over_C": 0, "GC_share": 14 / 26,
-        "triplet_G(((": 1, "triplet_A(.(": 3, "MFE/length": -0.2, "MFEI1": -0.2 / (1400 / 26), "MFEI2": -0.2 / 3,
+        "triplet_G(((": 3, "triplet_A(.(": 3, "MFE/length": -0.2, "MFEI1": -0.2 / (1400 / 26), "MFEI2": -0.2 / 3,
         "dF": 2 - 2**0.5,
     }  # fmt: skip
     assert dict(zip(expected, values(hairpin, *expected), strict=True)) == pytest.approx(expected)

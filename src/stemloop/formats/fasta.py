@@ -70,6 +70,8 @@ def parse_pieces(handle: IO[str], source: str) -> Iterator[tuple[Header, str]]:
         if not (continued or line[0].isalpha()):
             line = line.lstrip(" \t\ufeff\xa0")
             if line.startswith(">"):
+                if not starts_line:
+                    line, starts_line = line + handle.readline(), True
                 yield from [(header, clean("".join(lines)))] if header else _bare(above, source, titled=True)
                 name, description = (*line[1:].split(maxsplit=1), "", "")[:2]
                 header, lines, size = Header(name or UNNAMED, description.strip(), source, number), [], 0
