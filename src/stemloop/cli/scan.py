@@ -38,7 +38,7 @@ def scan(
     output: Folder,
     min_score: Annotated[
         float | None,
-        Option(min=0, max=1, metavar="P", help="Default: the model's, set for about 3 false calls per Mb."),
+        Option(min=0, max=1, metavar="P", help="Default: the model's, set for under 4 false calls per Mb."),
     ] = None,
     mask: Annotated[Path | None, Option(metavar="BED|GFF3", help="Skip hairpins that touch these regions.")] = None,
     mask_types: Annotated[

@@ -22,7 +22,7 @@ from stemloop.training.metrics import FALSE_CALL_SHARE
 
 UNCALIBRATED = Calibration(1.0, 1.0, 0.01, [[1.0, 0.0], [1.0, 0.0]], [0.5, 0.5, 1.0], 0.0)
 CASES, DECOYS = 2500, 8000
-SCAN_CALLS_PER_MB = 3.0
+SCAN_CALLS_PER_MB = 3.5
 # Decoys that resemble known families were removed, so the data say little of what a family match is worth.
 MIN_SCORE_WEIGHTS = (0.3, 0.3, 1.0)
 
@@ -40,7 +40,7 @@ def calibrate(model: NetworkModel, corpus: Corpus, held_out: Sequence[Precursor]
     random = np.random.default_rng(0)
     # Only curated entries say which strand is the guide, so they are preferred where there are enough.
     curated = sum(entry.curated for entry in held_out) >= 100
-    novel = [e for e in at_most(3, held_out) if e.curated == curated and e.experimental and corpus.credibility(e)]
+    novel = [e for e in at_most(3, held_out) if e.curated == curated and e.experimental and corpus.credibility(e) == 1]
     conserved = set(model.profiles.families.astype(str)) - {""}
     known = at_most(8, [e for e in corpus.precursors if e.family in conserved and e.curated == curated])
     novel, known = novel or list(held_out), known[: CASES // 3]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from stemloop.formats.fasta import Record
 from stemloop.formats.mirbase import Precursor
+from stemloop.methods.network.repeats import Words
 from stemloop.rna.alphabet import encode
 from stemloop.rna.stems import measure_stems
 from stemloop.scanning.filter import StemFilter
@@ -19,6 +20,7 @@ from stemloop.training.trees import fit_trees
 LONGEST = 500  # Longer precursors are few, and would take most of the time.
 FAMILY_EXPONENT = 0.65
 CURATED_WEIGHT = 4
+GENOME_COPIES = 6
 PASSING_PER_KB = 0.7  # on both strands together; this sets the speed of a scan
 
 
@@ -44,6 +46,11 @@ class Corpus:
         trust = [(CURATED_WEIGHT if e.curated else 1) * max(0.25, self.credibility(e)) for e in precursors]
         weights = family_weights(precursors, FAMILY_EXPONENT) * trust
         return weights / weights.sum()
+
+    def repeat_words(self) -> Words:
+        """Words of strong stems that recur in the transposon library, or often in the genome."""
+        words = [self.genome.recurring_words(GENOME_COPIES)]
+        return np.concatenate(words + ([self.transposons.recurring_words(2)] if self.transposons else []))
 
     def draw(self, precursors: Sequence[Precursor], count: int, random: np.random.Generator) -> list[Precursor]:
         return [precursors[index] for index in random.choice(len(precursors), count, p=self.weights(precursors))]

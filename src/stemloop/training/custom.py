@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +92,7 @@ class Plan:
 
         base = ModelChoice(self.kingdom, Method.NETWORK).part("network", NetworkModel) if self.fine_tune else None
         schedule = FINE_TUNING if base else Schedule()
-        schedule = Schedule(self.steps or schedule.steps, schedule.learning_rate, schedule.weight_decay)
+        schedule = replace(schedule, steps=self.steps or schedule.steps)
         return train_network([corpus], Recipe(self.networks, schedule, base), self.threads, self.work)[self.kingdom]
 
 

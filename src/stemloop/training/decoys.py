@@ -12,12 +12,14 @@ from stemloop.errors import DataError
 from stemloop.formats.fasta import Record
 from stemloop.formats.genome import Genome
 from stemloop.methods.network.profiles import Profiles
+from stemloop.methods.network.repeats import NO_WORD, Words, words_of
 from stemloop.rna.alphabet import BASES, Codes, N, decode, encode, other_strand, reverse_complement
 from stemloop.rna.stems import END, REACH, SCORE, START, find_stems, measure_stems
 
 HELD_OUT_BLOCK, HELD_OUT_EVERY = 20_000, 6
 MAX_BASES, BACKGROUND_BLOCK = 50_000_000, 500_000
 FEWEST_STEMS = 200
+STRONG_STEM = 50
 LONGEST_IMPOSTOR = 400
 KNOWN_VOTES = 0.02
 
@@ -38,6 +40,14 @@ class Stems:
 
     def cut(self, stem: int, left: int, right: int) -> str:
         return decode(self.codes[self.table[stem, START] - left : self.table[stem, END] + right])
+
+    def recurring_words(self, copies: int) -> Words:
+        half = len(self.codes) // 2
+        words, in_stem = words_of(self.codes[:half]), np.zeros(half, bool)
+        for start, end, _ in self.table[(self.table[:, SCORE] >= STRONG_STEM) & (self.table[:, END] < half)].tolist():
+            in_stem[start:end] = True
+        distinct, counts = np.unique(words, return_counts=True)
+        return np.intersect1d(distinct[(counts >= copies) & (distinct != NO_WORD)], words[in_stem])
 
     def stretch(self, length: int, random: np.random.Generator) -> str:
         """Sequence from anywhere, to stand in for the flank that a database record lacks."""

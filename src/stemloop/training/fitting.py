@@ -18,9 +18,8 @@ REAL, DECOYS = 40, 28  # examples a step
 TURNED = 8  # of the real ones, those that are also compared with their reverse complement
 HAIRPIN_LOSS, OTHER_STRAND_LOSS, STRAND_LOSS, LENGTH_LOSS = 3.0, 0.7, 0.5, 0.3
 HARDNESS = 4.0  # extra chance of drawing a decoy that the network takes for real
-# Three guards against learning families by heart: a share of bases is hidden; measures that are the same
-# along a hairpin, and so identify it, are shifted; and an annotation that seems hopeless stops pulling.
-MASKED, SHIFT, DOUBT = 0.2, 0.3, 0.01
+# Some measures are nearly the same along a hairpin, and so identify it. They are shifted at random.
+SHIFT = 0.3
 SHIFTED = slice(MEASURES + 1, MEASURES + 7)
 ROW_MULTIPLE = 512
 
@@ -29,7 +28,10 @@ ROW_MULTIPLE = 512
 class Schedule:
     steps: int = 3000
     learning_rate: float = 4e-3
+    # Three guards against learning families by heart
     weight_decay: float = 0.6
+    masked: float = 0.2  # share of bases hidden from the network
+    doubt: float = 0.01  # An annotated start that seems less likely than this stops pulling.
 
 
 @dataclass(frozen=True)
@@ -84,18 +86,20 @@ def fit(network: Network, real: Sequence[Example], decoys: Sequence[Example], sc
         drawn_real += [real[i] for i in random.integers(len(real), size=REAL - TURNED)]
         drawn_decoys = [decoys[i] for i in np.searchsorted(chances, random.random(DECOYS) * chances[-1])]
         optimiser.zero_grad()
-        _loss(network, drawn_real, drawn_decoys, random).backward()
+        _loss(network, drawn_real, drawn_decoys, schedule, random).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimiser.step()
         rates.step()
     return network
 
 
-def _loss(network: Network, real: list[Example], decoys: list[Example], random: np.random.Generator) -> Tensor:
+def _loss(
+    network: Network, real: list[Example], decoys: list[Example], schedule: Schedule, random: np.random.Generator
+) -> Tensor:
     turned = [(e.other_strand, e.kingdom) for e in real[:TURNED] if e.other_strand is not None]
     batch = assemble([(e.hairpin, e.kingdom) for e in real + decoys] + turned)
     channels, _, possible, members = batch.inputs
-    channels[torch.from_numpy(random.random(len(channels)) < MASKED), BASE:OPENS] = 0
+    channels[torch.from_numpy(random.random(len(channels)) < schedule.masked), BASE:OPENS] = 0
     shifts = random.normal(0, SHIFT, (len(members), SHIFTED.stop - SHIFTED.start)).astype(np.float32)
     channels[:, SHIFTED] += members.T @ torch.from_numpy(shifts)
     per_base, per_hairpin = run(network, batch)
@@ -130,12 +134,12 @@ def _loss(network: Network, real: list[Example], decoys: list[Example], random: 
         -(logits[..., GUIDE] - 1e4 * torch.from_numpy(1 - guides))
         .logsumexp(dim=1)[located]
         .exp()
-        .add(DOUBT)
+        .add(schedule.doubt)
         .log()
         .sum()
     )
     strands /= strands.sum(axis=1, keepdims=True).clip(1e-6)
-    strand_loss = -(logits[..., STRAND].exp().add(DOUBT).log() * torch.from_numpy(strands)).sum()
+    strand_loss = -(logits[..., STRAND].exp().add(schedule.doubt).log() * torch.from_numpy(strands)).sum()
     length_loss = cross_entropy(
         per_base[length_rows, LENGTH:], torch.tensor(lengths, dtype=torch.int64), reduction="sum"
     )

@@ -12,8 +12,9 @@ import torch
 
 from stemloop.formats.atomic import whole_file
 from stemloop.methods.network.model import NetworkModel
+from stemloop.methods.network.repeats import RepeatWords
 from stemloop.methods.network.summary import summarise
-from stemloop.methods.trees import Trees
+from stemloop.methods.trees import Floats, Trees
 from stemloop.prediction.parallel import local_executor
 from stemloop.training.architecture import Network, from_weights, to_onnx, to_weights
 from stemloop.training.calibration import UNCALIBRATED, calibrate, scan_threshold
@@ -39,6 +40,10 @@ class Recipe:
 
 
 FINE_TUNING = Schedule(steps=300, learning_rate=5e-4, weight_decay=0.1)
+# Curated animal precursors are many and trustworthy, and repay a last stage of their own with lighter guards.
+# Plant families are too few for that: alone, they are soon learned by heart.
+SPECIALISING = Schedule(steps=800, learning_rate=2e-3, weight_decay=0.3, masked=0.05, doubt=0.003)
+CURATED_REPEATS = 2
 
 
 def train_network(
@@ -60,22 +65,33 @@ def train_network(
             real_examples(corpus, training, count, 0),
             decoy_examples(corpus, stem_filter, count, 0),
         )
-        prepared.append((corpus, held_out, stem_filter, _fit_summary_trees(own_real, own_decoys)))
+        prepared.append((corpus, held_out, stem_filter, own_real, own_decoys))
         real += own_real
         decoys += own_decoys
 
-    networks = _fit_networks(real, decoys, recipe, threads, work)
-    onnx, weights = to_onnx(networks), to_weights(networks)
+    torch.manual_seed(0)
+    torch.set_num_threads(1)  # The networks are too small to share cores, so each gets its own.
+    start = recipe.base.weights if recipe.base else to_weights([Network() for _ in range(recipe.networks)])
+    shared = _fit_networks(start, real, decoys, recipe.schedule, threads, work)
     parts = {}
-    for corpus, held_out, stem_filter, trees in prepared:
+    for corpus, held_out, stem_filter, own_real, own_decoys in prepared:
+        weights, trees = shared, _fit_summary_trees(own_real, own_decoys)
+        if curated := [example for example in own_real if example.curated]:
+            weights = _fit_networks(
+                shared, own_real + CURATED_REPEATS * curated, own_decoys, SPECIALISING, threads, work
+            )
         log.info("%s: calibrating", corpus.kingdom)
         profiles = build_profiles(corpus.precursors, corpus.suspect)
+        repeats = corpus.repeat_words()
         if base := recipe.base:  # A few hundred new precursors must not wipe out what thousands taught.
             trees, profiles = _averaged(base.trees, trees), base.profiles.merged_with(profiles)
-        model = NetworkModel(corpus.kingdom, onnx, weights, trees, profiles, UNCALIBRATED)
+            repeats = np.append(repeats, base.repeats.words)
+        # Thresholds are set with no repeats known, as on a genome unlike the background.
+        onnx = to_onnx([from_weights(row) for row in weights])
+        model = NetworkModel(corpus.kingdom, onnx, weights, trees, profiles, RepeatWords.of(repeats[:0]), UNCALIBRATED)
         model = replace(model, calibration=calibrate(model, corpus, held_out))
         stem_filter = replace(stem_filter, min_score=scan_threshold(model, corpus, stem_filter))
-        parts[corpus.kingdom] = {"network": model, "filter": stem_filter}
+        parts[corpus.kingdom] = {"network": replace(model, repeats=RepeatWords.of(repeats)), "filter": stem_filter}
     return parts
 
 
@@ -97,29 +113,23 @@ def _averaged(one: Trees, other: Trees) -> Trees:
 
 
 def _fit_networks(
-    real: list[Example], decoys: list[Example], recipe: Recipe, threads: int, work: Path | None
-) -> list[Network]:
-    torch.manual_seed(0)
-    torch.set_num_threads(1)  # The networks are too small to share cores, so each gets its own.
-    networks = (
-        [from_weights(row) for row in recipe.base.weights]
-        if recipe.base
-        else [Network() for _ in range(recipe.networks)]
-    )
-    inputs = hashlib.sha256(repr([recipe.schedule, [(e.hairpin.sequence, e.matures) for e in real + decoys]]).encode())
+    start: Floats, real: list[Example], decoys: list[Example], schedule: Schedule, threads: int, work: Path | None
+) -> Floats:
+    """Weights in and weights out, one row a network."""
+    inputs = hashlib.sha256(repr([schedule, [(e.hairpin.sequence, e.matures) for e in real + decoys]]).encode())
 
-    def trained(seed: int) -> Network:
-        digest = hashlib.sha256(inputs.digest() + to_weights([networks[seed]]).tobytes()).hexdigest()
+    def trained(seed: int) -> Floats:
+        digest = hashlib.sha256(inputs.digest() + start[seed].tobytes()).hexdigest()
         path = work / f"network-{digest[:16]}.npy" if work else None
         if path and path.exists():
-            return from_weights(np.load(path))
-        network = fit(networks[seed], real, decoys, recipe.schedule, seed)
+            return np.load(path)
+        weights = to_weights([fit(from_weights(start[seed]), real, decoys, schedule, seed)])[0]
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)
             with whole_file(path, "wb") as handle:
-                np.save(handle, to_weights([network])[0])
-        log.info("trained network %d of %d", seed + 1, len(networks))
-        return network
+                np.save(handle, weights)
+        log.info("trained network %d of %d", seed + 1, len(start))
+        return weights
 
     with local_executor(threads) as executor:
-        return list(executor.map(trained, range(len(networks))))
+        return np.stack(list(executor.map(trained, range(len(start)))))

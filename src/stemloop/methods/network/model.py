@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from stemloop.methods.modelfile import require
 from stemloop.methods.network.inputs import LENGTHS, USUAL_LENGTH, describe
 from stemloop.methods.network.profiles import Profiles, Votes
+from stemloop.methods.network.repeats import RepeatWords
 from stemloop.methods.network.summary import SIZE, summarise
 from stemloop.methods.protocols import Assessment, Candidates, logistic
 from stemloop.methods.trees import Trees
@@ -22,6 +23,8 @@ Floats = NDArray[np.float64]
 LONGEST_MATURE = {"plant": 24, "animal": 26}
 LENGTH_VOTE_FLOOR = 0.05
 FAMILY_VOTE_FLOOR = 0.3
+# Most transposon hairpins have this share of known repeat words, and under 1% of real precursors do.
+REPEAT_SHARE, REPEAT_PENALTY = 0.25, 4.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +85,7 @@ class NetworkModel:
     weights: NDArray[np.float32]  # the same networks as plain arrays, for fine-tuning
     trees: Trees
     profiles: Profiles
+    repeats: RepeatWords
     calibration: Calibration
 
     def __post_init__(self) -> None:
@@ -122,8 +126,10 @@ class NetworkModel:
         spans = _likeliest_spans(hairpin.partners, np.flatnonzero(reading.possible)[order], lengths)
 
         family, family_votes = self.profiles.family(votes, reading.possible)
-        score = logistic(self.calibration.score_logit(score_terms(reading, family_votes)))
-        return Assessment(score, Candidates(spans, chances[order]), family)
+        logit = self.calibration.score_logit(score_terms(reading, family_votes))
+        if family is None:
+            logit -= REPEAT_PENALTY * min(1, self.repeats.share(hairpin.codes, reading.possible) / REPEAT_SHARE)
+        return Assessment(logistic(logit), Candidates(spans, chances[order]), family)
 
 
 @kernel
