@@ -85,9 +85,10 @@ def test_known(write, known, expected):
 
 def test_reads_seed_loci_past_the_threshold_and_count_copies(write):
     genome = ("c", bases(3000, 5) + reverse_complement(HAIRPIN) + bases(3000, 6) + MATURE + bases(500, 7))
+    copies = genome[1].count(MATURE) + genome[1].count(reverse_complement(MATURE))
     assert not list(stemloop.scan(genome, "plant", min_score=1))
     (locus,) = stemloop.scan(genome, "plant", min_score=1, reads=libraries(write, GOOD, GOOD))
-    assert (locus.origin, locus.strand, locus.genome_hits, locus.prediction.mature_seq) == ("reads", "-", 2, MATURE)
+    assert (locus.origin, locus.strand, locus.genome_hits, locus.prediction.mature_seq) == ("reads", "-", copies, MATURE)
 
 
 def test_the_same_library_twice_is_no_replicate():

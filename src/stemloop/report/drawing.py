@@ -1,5 +1,7 @@
 """The secondary structure, with the mature and the star coloured."""
 
+import re
+
 import numpy as np
 import RNA
 from numpy.typing import NDArray
@@ -10,9 +12,24 @@ from stemloop.rna.hairpin import partners_of
 
 MARGIN, HEADER = 30, 44
 MIN_WIDTH = 470
-STRETCH = 1.05  # ViennaRNA puts neighbouring bases about 15 units apart.
+SPACING = 12  # the least that keeps two letters apart
+STRETCH = 1.1  # ViennaRNA puts neighbouring bases about 15 units apart.
 PAIR_INSET = 0.33  # of the distance between paired bases, left clear for their letters
 PRIME = "\u2032"
+
+
+def _round_out_bulges(points: NDArray[np.complex128], structure: str) -> None:
+    """NAView squeezes bulges until their letters overlap. Put those bases on an arc that is long enough."""
+    gaps = abs(np.diff(points)).tolist()
+    turn = np.sign((points.conj() * np.roll(points, -1)).imag.sum())  # the way that the backbone runs round
+    for run in re.finditer(r"(?<=[()])\.+(?=[()])", structure):
+        before, after = run.start() - 1, run.end()
+        chord, steps = points[after] - points[before], after - before
+        if min(gaps[before:after]) < SPACING - 1 and abs(chord) < SPACING * steps:
+            angles = np.linspace(2 * np.pi / steps, 0.01, 16)
+            angle = np.interp(abs(chord) / SPACING, np.sin(steps * angles / 2) / np.sin(angles / 2), angles)
+            arc = np.exp(1j * turn * angle * np.arange(steps)).cumsum()
+            points[before + 1 : after + 1] = points[before] + arc * chord / arc[-1]
 
 
 def _layout(structure: str, partners: NDArray[np.int32], prediction: Prediction) -> NDArray[np.complex128]:
@@ -20,6 +37,7 @@ def _layout(structure: str, partners: NDArray[np.int32], prediction: Prediction)
     if "(" not in structure:
         return 15 * (np.arange(len(structure)) % 60 + 2j * (np.arange(len(structure)) // 60))
     points = np.array([complex(point.X, point.Y) for point in RNA.naview_xy_coordinates(structure)[: len(structure)]])
+    _round_out_bulges(points, structure)
     opening = np.flatnonzero(partners > np.arange(len(partners)))
     if prediction.duplexes:
         five, three = sorted([prediction.duplexes[0].mature, prediction.duplexes[0].star])

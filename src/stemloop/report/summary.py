@@ -22,7 +22,7 @@ RULE_WORDS = {
     "asymmetry": ("Bases in asymmetric bulges", "at most 3"),
     "pairs": ("Paired bases", "at least 16"),
     "loop": ("Bases between the strands", "at least 8"),
-    "duplex_reads": ("Reads on both strands", "10 or more"),
+    "duplex_reads": ("Precise reads", "10 or more"),
     "weaker_strand_reads": ("On the weaker strand", "1 or more"),
     "precision": ("Precision", "0.75 or more"),
     "mirna_length_share": ("Share of miRNA length", "over 0.5"),
@@ -40,7 +40,7 @@ def stages(counts: Mapping[str, int], run: Mapping[str, Any]) -> list[tuple[int,
             (scan["above_threshold"], f"score {run['arguments']['min_score']:g} or more"),
             (scan["loci"], "distinct loci"),
         ]
-        rows += [(counts["results"], "with those that reads found")] if run.get("libraries") else []
+        rows += [(counts["results"], "loci, with those seeded by reads")] if run.get("libraries") else []
     else:
         rows = [(counts["results"], "records"), (counts[Status.OK], "fold into a hairpin")]
         rows += [

@@ -41,10 +41,10 @@ SCORE_PROFILE = ((PAIR_SCORE - MISMATCH) << 4 * np.arange(5)).sum(axis=1).astype
 START, END, SCORE = range(3)
 
 
-def find_stems(codes: Codes, kingdom: str) -> Table:
+def find_stems(codes: Codes, kingdom: str, min_score: int | None = None) -> Table:
     """Rows of START, END (half-open) and SCORE for the outermost pairs of each stem, by centre."""
     rules = RULES[kingdom]
-    return _find_stems(codes, rules.max_span, rules.min_score, rules.loop_per_point)
+    return _find_stems(codes, rules.max_span, min_score or rules.min_score, rules.loop_per_point)
 
 
 def with_flanks(stems: Table, kingdom: str, length: int) -> Table:

@@ -17,8 +17,9 @@ from stemloop.prediction.models import ModelChoice
 from stemloop.prediction.pipeline import MIN_LENGTH, Pipeline
 from stemloop.results import Locus, Prediction, Span
 from stemloop.rna.alphabet import Codes, encode, other_strand, reverse_complement
+from stemloop.rna.hairpin import SHORTEST_MATURE
 from stemloop.rna.kernel import kernel
-from stemloop.rna.stems import END, REACH, START, find_stems, measure_stems, with_flanks
+from stemloop.rna.stems import END, REACH, RULES, SCORE, START, find_stems, measure_stems, with_flanks
 from stemloop.scanning.filter import StemFilter
 from stemloop.scanning.mask import Intervals, Mask, touching
 
@@ -29,7 +30,8 @@ CONTIG_COST = 100  # A contig takes about as long as this many more bases.
 # In a satellite every repeat unit is a stem. Only the best CROWD within CROWD_REACH are folded.
 CROWD, CROWD_REACH = 36, 20_000
 MARGIN = CROWD_REACH + 3 * REACH
-FAMILY_VOTES_TO_PASS = 0.1
+# A stem that holds a conserved miRNA is folded whatever the filter says, and may be this weak.
+FAMILY_VOTES_TO_PASS, WEAKEST_STEM = 0.1, 14
 
 
 @dataclass(frozen=True)
@@ -121,22 +123,25 @@ class CandidateFinder:
     def _on_strand(
         self, segment: Segment, masked: Intervals, codes: Codes, strand: Strand
     ) -> list[tuple[Span, Strand]]:
-        stems = find_stems(codes, self._kingdom)
+        stems = find_stems(codes, self._kingdom, WEAKEST_STEM)
         if not len(stems):
             return []
         local = with_flanks(stems, self._kingdom, len(codes))
+        votes = self._families.votes(codes)
+        known = np.sort(votes.starts[votes.weights >= FAMILY_VOTES_TO_PASS])
+        conserved = known.searchsorted(local[:, 0]) < known.searchsorted(local[:, 1] - SHORTEST_MATURE)
+        counted = conserved | (stems[:, SCORE] >= RULES[self._kingdom].min_score)
+        stems, local, conserved = stems[counted], local[counted], conserved[counted]
+
         spans = (local if strand == "+" else len(codes) - local[:, ::-1]).astype(np.int64) + segment.offset
         owned = (segment.owned.start <= spans[:, 0]) & (spans[:, 0] < segment.owned.end)
-        self.counts["stems"] += int(owned.sum())
         allowed = ~touching(masked, spans) if len(masked) else np.True_
-        self.counts["unmasked"] += int((owned & allowed).sum())
-
         margins = self._filter.margins(measure_stems(codes, stems, self._kingdom))
         passing = (margins > 0) & allowed
         passing[passing] = _uncrowded(stems[passing, START] + stems[passing, END], margins[passing])
-        votes = self._families.votes(codes)
-        if len(known := np.sort(votes.starts[votes.weights >= FAMILY_VOTES_TO_PASS])):
-            passing |= allowed & (np.searchsorted(known, local[:, 0]) < np.searchsorted(known, local[:, 1] - 20))
+        passing |= conserved & allowed
+        self.counts["stems"] += int(owned.sum())
+        self.counts["unmasked"] += int((owned & allowed).sum())
         self.counts["past_filter"] += int((owned & passing).sum())
         return [(Span(*span), strand) for span in spans[owned & passing].tolist()]
 

@@ -24,7 +24,7 @@ UNCALIBRATED = Calibration(1.0, 1.0, 0.01, [[1.0, 0.0], [1.0, 0.0]], [0.5, 0.5, 
 CASES, DECOYS = 2500, 8000
 SCAN_CALLS_PER_MB = 3.5
 # Decoys that resemble known families were removed, so the data say little of what a family match is worth.
-MIN_SCORE_WEIGHTS = (0.3, 0.3, 1.0)
+MIN_SCORE_WEIGHTS = (0.3, 0.3, 1.5)
 
 
 @dataclass(frozen=True)
