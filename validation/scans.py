@@ -39,7 +39,7 @@ def chromosome(data, work, kingdom, stem):
     ((chrom, length),) = genome.lengths.items()
     (segment,) = genome.segments(length, MARGIN)
     codes = encode(segment.text)
-    stems = [with_flanks(find_stems(strand, kingdom), kingdom, length) for strand in (codes, other_strand(codes))]
+    stems = [with_flanks(find_stems(strand, kingdom), kingdom, strand) for strand in (codes, other_strand(codes))]
     near = np.vstack([stems[0], length - stems[1][:, ::-1]])
     near = np.vstack([near[abs(near[:, 0] - locus.span.start) < 1000] for locus in loci])
     filtered = [Region(chrom, span) for span, _ in CandidateFinder(models).candidates(segment, NOTHING)]
@@ -112,9 +112,12 @@ def reads(data, work):
         folder / "cel_mirdeep2_cel_cluster.fa", "animal", model=model, reads=folder / "cel_mirdeep2_reads_collapsed.fa"
     )
     matures = [locus.prediction.mature_seq for locus in calls if locus.prediction.evidence.verdict in BACKED]
-    known = list(read_fasta(folder / "cel_mirdeep2_precursors_ref_this_species.fa"))
+    (cluster,) = read_fasta(folder / "cel_mirdeep2_cel_cluster.fa")
+    known = [
+        r for r in read_fasta(folder / "cel_mirdeep2_precursors_ref_this_species.fa") if r.sequence in cluster.sequence
+    ]
     row(
-        "miRDeep2's tutorial: known precursors supported",
+        "miRDeep2's tutorial: known precursors in its genome, supported",
         f"{sum(any(m in r.sequence for m in matures) for r in known)} of {len(known)}, in {len(matures)} loci",
     )
 

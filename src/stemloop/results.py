@@ -34,6 +34,7 @@ class ReadCounts(StrEnum):
     NONE = "none"
     X = "x"  # seq_1_x186
     DASH = "dash"  # 1-186
+    SPACE = "space"  # t0001 186
     SIZE = "size"  # seq1;size=186
     PARENS = "parens"  # UGACAG...(186)
 

@@ -79,6 +79,16 @@ def test_results_are_replaced_only_by_force_and_others_files_never(run, tmp_path
     (tmp_path / "loci.bed").write_text("mine")
     assert run("scan", REGION_FILE, *PLANT, "-o", tmp_path, "--force").code == 2
     assert (tmp_path / "loci.bed").read_text() == "mine"
+    (tmp_path / "mature.fa").write_text("edited")
+    assert "was changed" in run("predict", HAIRPINS_FILE, *PLANT, "-o", tmp_path, "--force").err
+
+
+def test_annotate_keeps_the_mask_of_its_scan(run, write, tmp_path):
+    mask = write("Chr1_part\t13900\t13910\n")
+    run("scan", REGION_FILE, *PLANT, "-o", tmp_path / "out", "--mask", mask)
+    mask.unlink()
+    assert run("annotate", tmp_path / "out", *READS).code == 0
+    assert [row["strand"] for row in table((tmp_path / "out/loci.tsv").read_text())] == ["-", "-"]
 
 
 def test_a_full_disk_leaves_no_partial_result(run, tmp_path):

@@ -1,5 +1,5 @@
 import pytest
-from support import LIBRARIES, MIR165A, MIR165A_MATURE, REGION, bases, made_up_hairpin
+from support import MIR165A, MIR165A_MATURE, bases, made_up_hairpin
 
 import stemloop
 from stemloop import Span
@@ -17,8 +17,8 @@ def strands(length=21):
 
 
 MATURE, STAR = strands()
-GOOD = {MATURE: 20, STAR: 2}
-LONG = dict(zip(strands(24), (20, 2), strict=True))
+GOOD, ALSO_GOOD = {MATURE: 20, STAR: 2}, {MATURE: 9, STAR: 1}
+LONG = [dict(zip(strands(24), (20 + k, 2), strict=True)) for k in range(4)]
 SCATTERED = {HAIRPIN[k : k + 21]: 9 for k in range(0, 80, 8)}
 
 
@@ -45,8 +45,9 @@ def test_structural_rules():
 @pytest.mark.parametrize(
     ("piles", "verdict"),
     [
-        ([GOOD, GOOD], "confirmed"),
-        ([GOOD, GOOD, SCATTERED], "confirmed"),
+        ([GOOD, ALSO_GOOD], "confirmed"),
+        ([GOOD, GOOD], "supported"),
+        ([GOOD, ALSO_GOOD, SCATTERED], "confirmed"),
         ([GOOD], "supported"),
         ([{MATURE: 50}, {MATURE: 50}], "supported"),
         ([{MATURE: 5}], "supported"),
@@ -54,8 +55,8 @@ def test_structural_rules():
         ([{bases(21, 9): 99}], "no_reads"),
         ([SCATTERED], "contradicted"),
         ([GOOD | {reverse_complement(HAIRPIN[35:56]): 20}], "contradicted"),
-        ([LONG] * 3, "contradicted"),
-        ([LONG] * 4, "confirmed"),
+        (LONG[:3], "contradicted"),
+        (LONG, "confirmed"),
     ],
 )
 def test_verdicts_are_by_library(write, piles, verdict):
@@ -88,9 +89,14 @@ def test_reads_seed_loci_past_the_threshold_and_count_copies(write):
     copies = genome[1].count(MATURE) + genome[1].count(reverse_complement(MATURE))
     assert not list(stemloop.scan(genome, "plant", min_score=1))
     (locus,) = stemloop.scan(genome, "plant", min_score=1, reads=libraries(write, GOOD, GOOD))
-    assert (locus.origin, locus.strand, locus.genome_hits, locus.prediction.mature_seq) == ("reads", "-", copies, MATURE)
+    assert (locus.origin, locus.strand, locus.genome_hits, locus.prediction.mature_seq) == (
+        "reads",
+        "-",
+        copies,
+        MATURE,
+    )
 
 
-def test_the_same_library_twice_is_no_replicate():
-    with pytest.raises(stemloop.UsageError, match="twice"):
-        stemloop.scan(REGION, "plant", reads=[LIBRARIES[0]] * 2)
+def test_reads_keep_the_rows_of_each_arm(write):
+    (prediction,) = stemloop.predict(MIR165A, "plant", per_arm=True, top=2, reads=libraries(write, {MIR165A[3:24]: 30}))
+    assert sorted(duplex.arm for duplex in prediction.duplexes) == ["3p", "3p", "5p", "5p"]

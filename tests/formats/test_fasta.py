@@ -21,7 +21,7 @@ SAME_AS_CLEAN = {
     "title": "My hairpins, 2026\n# a comment\n" + CLEAN,
     "descriptions": CLEAN.replace(">a", "> a Zea mays é|x=1;y,z"),
     "numbers, spaces and gaps": f">a\n  1 {S[:30]} {S[30:60]}\n 61 --{S[60:]}..\n>b\n{S[:50]}",
-    "RNAfold output": f">a\n{S}\n((..)) ( -1.20)\n>b\n{S[:50]}\n..(..) (-1.2)\n",
+    "RNAfold output": f">a\n{S}\n((..)) ( -1.20)\n>b\n{S[:50]}\n...... (  0.00)\n",
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode()),
@@ -35,7 +35,7 @@ REFUSED = {
     "empty": "\n",
     "cut off": gzip.compress(CLEAN.encode())[:-12],
     "FASTQ": "@r\nACGT\n+\nIIII\n",
-    "one sequence or several": f"{S[:50]}\n{S}\n",
+    "one sequence or several": f"{S}\n{S[:50]}\n",
 }
 
 
@@ -63,6 +63,8 @@ def test_refusals_name_the_file_and_the_cause(write, cause):
 def test_kinds_of_source(write):
     assert pairs(S) == pairs(write(f"{S[:60]}\n{S[60:]}\n")) == [("sequence", S)]
     assert pairs(("x", S.lower())) == pairs(iter([("x y", S)])) == [("x", S)]
+    assert pairs({"x": S}) == [("x", S)]
+    assert pairs((S, S[:50])) == [("sequence", S), ("sequence_2", S[:50])]
     with pytest.raises(DataError, match="no such file"):
         pairs("missing.fa")
 

@@ -61,6 +61,8 @@ def test_the_user_can_override_the_pattern(write):
         (f"{A}\t1,234\n", "one whole count"),
         (f"{A}\t1.000\n", "one whole count"),
         (f">1-1\n{A}\n>1-2\n{A}\n", "--read-counts"),
+        (f"sequence,length\n{A},21\n", "no column of counts"),
+        (f">t1 500\n{A}\n", "--read-counts space"),
         (">a\nACGTACGT\n", "no reads of 16-30 nt"),
     ],
 )

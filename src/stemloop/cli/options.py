@@ -31,7 +31,7 @@ Reads = Annotated[
 ]
 Counts = Annotated[
     ReadCounts,
-    Option(help="Counts in read names: x is _x186, dash is 1-186, size is ;size=186, parens is SEQ(186)."),
+    Option(help="Counts in read names: x _x186, dash 1-186, space 't1 186', size ;size=186, parens SEQ(186)."),
 ]
 Matures = Annotated[
     Path | None, Option("--mature", metavar="MATURE.fa", help="The mature miRNAs of hairpins given as FASTA.")

@@ -38,7 +38,7 @@ def scan(
     output: Folder,
     min_score: Annotated[
         float | None,
-        Option(min=0, max=1, metavar="P", help="Default: the model's, set for under 4 false calls per Mb."),
+        Option(min=0, max=1, metavar="P", help="Default: set for under 4 false calls per Mb; with svm, 0.5."),
     ] = None,
     mask: Annotated[Path | None, Option(metavar="BED|GFF3", help="Skip hairpins that touch these regions.")] = None,
     mask_types: Annotated[
@@ -66,6 +66,7 @@ def scan(
     from stemloop.evidence.sources import EvidenceSources
     from stemloop.formats.genome import Genome
     from stemloop.formats.sources import check_files
+    from stemloop.formats.stored import STORED_MASK
     from stemloop.prediction.models import ModelChoice
     from stemloop.prediction.parallel import thread_count
     from stemloop.runs.folder import OutputFolder
@@ -84,7 +85,7 @@ def scan(
         arguments = {"inputs": genome, **models.description(), "min_score": job.job.min_score}
         run = {
             "command": "scan",
-            "arguments": arguments | {"mask": mask and mask.absolute(), "mask_types": kinds},
+            "arguments": arguments | {"mask": mask, "mask_types": kinds},
             "models": models.checksums(),
             "genome": {
                 "paths": job.genome.paths,
@@ -93,6 +94,7 @@ def scan(
             },
             "stages": job.counts,
         }
+        folder.add(STORED_MASK, job.mask.bed())
         with progress_bar("bases", sum(job.genome.lengths.values())) as advance:
             loci = keeping(job.loci(workers, executor, folder.checkpoints, advance), folder)
             digest = write_run(folder, run, job.annotated(loci, sources, workers), sources, job.genome.lengths)

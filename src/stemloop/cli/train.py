@@ -59,8 +59,14 @@ def train(
     method = method or (Trainable.NETWORK if genome or fine_tune else Trainable.SVM)
     if (method == Trainable.NETWORK and not genome) or (method == Trainable.MOTIFMIRNAPRED and not (genome or decoys)):
         raise UsageError(f"{method} learns from decoys too; give a --genome to mine them from")
-    if fine_tune and method != Trainable.NETWORK:
-        raise UsageError("only the network can be fine-tuned; leave out --method")
+    if method == Trainable.NETWORK and (features or random_negatives):
+        raise UsageError("--features and --random-negatives are for the svm methods; leave them out")
+    if method != Trainable.NETWORK and (fine_tune or steps):
+        raise UsageError("--fine-tune and --steps are for the network; leave them out")
+    if repeats and not genome:
+        raise UsageError("--repeats adds to the decoys of a genome; give --genome too")
+    if species and clade:
+        raise UsageError("give --species or --clade, not both")
     if genome and decoys:
         raise UsageError("decoys come from one place; give --genome or --decoys")
     if output.is_dir() or (output.exists() and not force):

@@ -1,11 +1,12 @@
 """The user's evidence files, loaded once and applied to each prediction."""
 
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
-from stemloop.errors import UsageError
 from stemloop.evidence.known import KnownMirnas
 from stemloop.evidence.support import ReadSupport
 from stemloop.formats.fasta import distinct_ids
@@ -13,11 +14,18 @@ from stemloop.formats.reads import Library, read_library
 from stemloop.formats.text import FilePath
 from stemloop.results import Prediction, ReadCounts
 
+log = logging.getLogger(__name__)
+
 _ENDINGS = re.compile(r"(\.(gz|bz2|xz|zst|fastq|fq|fasta|fa|fna|sam|bam|tsv|csv|txt))+$", re.IGNORECASE)
 
 
 class EvidenceSources:
     def __init__(self, kingdom: str, known: KnownMirnas | None, libraries: Sequence[Library]) -> None:
+        for one, other in combinations(libraries, 2):
+            if one.same_reads(other):
+                log.warning(
+                    "%s has the same reads as %s; a copy is no replicate, so it counts once", other.name, one.name
+                )
         with distinct_ids() as distinct:
             self.libraries = [replace(library, name=distinct(library.name)) for library in libraries]
         self.known = known
@@ -27,8 +35,6 @@ class EvidenceSources:
     def read(
         cls, kingdom: str, known: FilePath | None, reads: Sequence[FilePath], read_counts: ReadCounts
     ) -> "EvidenceSources":
-        if len({Path(path).resolve() for path in reads}) < len(reads):
-            raise UsageError("a library is given twice, which would pass for replication; give each once")
         mirnas = KnownMirnas(known) if known is not None else None
         return cls(kingdom, mirnas, [read_library(p, _ENDINGS.sub("", Path(p).name), read_counts) for p in reads])
 

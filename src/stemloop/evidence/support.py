@@ -41,6 +41,7 @@ class _Pile:
 class ReadSupport:
     def __init__(self, libraries: Sequence[Library], kingdom: str) -> None:
         self.libraries, self._kingdom = libraries, kingdom
+        self._is_copy = [any(map(library.same_reads, libraries[:k])) for k, library in enumerate(libraries)]
         self._indexes = [WordIndex(library.keys) for library in libraries]
 
     def apply(self, prediction: Prediction) -> Prediction:
@@ -70,10 +71,10 @@ class ReadSupport:
                 np.subtract.at(depth, rows[:, START] + rows[:, LENGTH], pile.counts[rows[:, INDEX]])
         sense, antisense = depths.cumsum(axis=1)[:, :-1].tolist()
         evidence = Evidence(verdict, libraries, tuple(sense), tuple(antisense[::-1]))
-        others = [other for other in prediction.duplexes if other.mature.start != duplex.mature.start]
-        if len({other.arm for other in prediction.duplexes}) == len(prediction.duplexes) == 2:
-            others = [other for other in others if other.arm != duplex.arm]  # One for each arm stays so.
-        return replace(prediction, duplexes=(duplex, *others)[: len(prediction.duplexes)], evidence=evidence)
+        # The reads' duplex takes the place of the one with its start, or else of the last on its arm.
+        others = list(prediction.duplexes)
+        others.remove(max(others[::-1], key=lambda o: (o.mature.start == duplex.mature.start, o.arm == duplex.arm)))
+        return replace(prediction, duplexes=(duplex, *others), evidence=evidence)
 
     def _piles(self, codes: Codes) -> list[_Pile]:
         piles = []
@@ -93,7 +94,7 @@ class ReadSupport:
         shortest, longest = MIRNA_LENGTHS[self._kingdom]
         is_long = self._kingdom == "plant" and duplex.mature.length in LONG_PLANT_MATURES
         libraries, complete, supporting, against = [], 0, False, False
-        for pile in piles:
+        for pile, is_copy in zip(piles, self._is_copy, strict=True):
             rows = pile.sense
             on_mature, on_star = self._on(rows, duplex.mature), self._on(rows, duplex.star)
             precise = rows[on_mature | on_star]
@@ -117,7 +118,7 @@ class ReadSupport:
             )
             libraries.append(LibrarySupport(pile.library, total, mature, both - mature, exact, rules))
             mirna_like = rules[2].passed and rules[3].passed
-            complete += all(rule.passed for rule in (rules[:3] if is_long else rules))
+            complete += not is_copy and all(rule.passed for rule in (rules[:3] if is_long else rules))
             supporting |= mirna_like and both >= FEW_READS
             against |= total >= FEW_READS and not mirna_like
         if complete >= (LIBRARIES_IF_LONG if is_long else LIBRARIES) and duplex.criteria == "pass":

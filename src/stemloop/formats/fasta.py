@@ -19,12 +19,13 @@ from stemloop.rna.alphabet import AMBIGUOUS, BASES
 PIECE = 1 << 20
 UNNAMED = "sequence"
 SHORTEST_BARE = 15  # A shorter run of bases above the first header is a word of a title.
+WRAP_WIDTHS = {*range(10, 121, 10), 64, 72, 75, 76}
 PROTEINS_TO_REFUSE = 1000
 
 _IGNORED = "0123456789-.~ \t\r\n\f\v"
 _CLEAN = str.maketrans("T", "U", _IGNORED + "\ufeff\xa0\u200b\x1a")
 _NUCLEOTIDES = str.maketrans("", "", BASES + AMBIGUOUS)
-_STRUCTURE_LINE = re.compile(r"[.()]*\([.()]*(\s.*)?\s*")
+_STRUCTURE_LINE = re.compile(r"[.()]++(\s++\(\s*+-?\d.*+)?\s*+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +84,7 @@ def parse_pieces(handle: IO[str], source: str) -> Iterator[tuple[Header, str]]:
         if header is None:
             if not above:
                 refuse_foreign(line, source)
-            above.append((number, line))
+            above.append((number, above.pop()[1] + line if continued and above else line))
             if len(above) == 100 and all(foreign_letters(clean(text)) for _, text in above[-10:]):
                 _bare(above, source, titled=False)
             continue
@@ -102,7 +103,7 @@ def _bare(lines: list[tuple[int, str]], source: str, titled: bool) -> list[tuple
     pieces = []
     for number, line in lines:
         piece = clean(line)
-        if not foreign_letters(piece):
+        if not foreign_letters(piece) and "\t" not in line.strip():
             pieces.append(piece)
         elif not titled:
             if lines[0][1].startswith("@"):
@@ -117,9 +118,9 @@ def _bare(lines: list[tuple[int, str]], source: str, titled: bool) -> list[tuple
     widths = [len(piece) for piece in pieces if piece]
     if titled and max(widths, default=0) < SHORTEST_BARE:
         return []
-    if len(set(widths[:-1])) > 1 or (widths and widths[-1] > widths[0]):
+    if len(widths) > 1 and not (len(set(widths[:-1])) == 1 and widths[-1] <= widths[0] in WRAP_WIDTHS):
         raise DataError(
-            f"{source}, line {lines[0][0]}: lines of different lengths with no header may be one sequence "
+            f"{source}, line {lines[0][0]}: these lines with no header may be one sequence "
             "or several; put a >name line above each sequence"
         )
     header = Header(UNNAMED, "", source, lines[0][0])

@@ -1,6 +1,7 @@
 """A genome that is read several times over and never held in memory."""
 
 import hashlib
+import logging
 import shutil
 import sys
 import tempfile
@@ -14,6 +15,8 @@ from stemloop.formats.fasta import distinct_ids, foreign_letters
 from stemloop.formats.sources import Source, Sources, each_source, is_path, pieces_of
 from stemloop.formats.text import reading
 from stemloop.results import Span
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,13 +37,18 @@ class Genome:
         self._rereadable: list[Source] = list(self._sources)
         self._spool: tempfile.TemporaryDirectory[str] | None = None
         self.lengths: dict[str, int] = {}
-        digest = hashlib.sha256()
+        digest, renamed = hashlib.sha256(), False
         with distinct_ids() as distinct:
             for index, source in enumerate(self._sources):
                 bases = 0
                 self._rereadable[index] = source = self._spooled(source, index)
                 for header, pieces in groupby(pieces_of(source), key=lambda item: item[0]):
                     name, length = distinct(header.id), 0
+                    if name != header.id and not renamed:
+                        log.warning(
+                            "%s: the name %s is repeated; its next use is called %s", header.source, header.id, name
+                        )
+                        renamed = True
                     digest.update(f">{name}\n".encode())
                     for _, piece in pieces:
                         if foreign := foreign_letters(piece).replace("X", ""):  # Some tools mask with X.

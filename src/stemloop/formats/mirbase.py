@@ -4,9 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from stemloop.errors import DataError
 from stemloop.formats.fasta import clean, foreign_letters, read_fasta
+from stemloop.formats.sources import records_of
 from stemloop.formats.text import FilePath, display_name, numbered_lines
 from stemloop.results import Span
 
@@ -83,13 +85,13 @@ def _entry(lines: list[tuple[int, str]], source: str) -> Precursor:
     return Precursor(accession[1], names[1], kingdom, sequence, tuple(matures), tuple(experimental))
 
 
-def read_fasta_pair(hairpins: FilePath, matures: FilePath, kingdom: str) -> Iterator[Precursor]:
+def read_fasta_pair(hairpins: FilePath, matures: FilePath | None, kingdom: str) -> Iterator[Precursor]:
     """Precursors with the matures that they contain, preferring those of the same name or species."""
     seed = 15
     by_seed = defaultdict(list)
-    for mature in read_fasta(matures):
+    for mature in read_fasta(matures) if matures is not None else ():
         by_seed[mature.sequence[:seed]].append(mature)
-    for record in read_fasta(hairpins):
+    for record in records_of(Path(hairpins)):
         sequence, stem = record.sequence, record.id.lower()
         found = [
             (
@@ -105,8 +107,10 @@ def read_fasta_pair(hairpins: FilePath, matures: FilePath, kingdom: str) -> Iter
         spans = tuple(sorted(set(named or related or [span for span, _ in found])))
         # In miRBase's own files the names tell the kingdom; other files are taken to be of the one asked for.
         own = "plant" if _PLANT_NAME.match(record.id) else "animal"
-        is_mirbase = re.match(r"MI\d{7}", record.description)
-        yield Precursor(record.id, record.id, own if is_mirbase else kingdom, sequence, spans, spans)
+        accession = re.match(r"MI\d{7}", record.description)
+        yield Precursor(
+            accession[0] if accession else record.id, record.id, own if accession else kingdom, sequence, spans, spans
+        )
 
 
 def species_of_clade(organisms: FilePath, clade: str) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 
 from stemloop.errors import DataError
-from stemloop.formats.fasta import clean, foreign_letters, read_fasta
+from stemloop.formats.fasta import clean, foreign_letters
 from stemloop.formats.mirbase import Precursor, read_dat, read_fasta_pair
 from stemloop.formats.tables import read_table
 from stemloop.formats.text import FilePath, numbered_lines
@@ -21,10 +21,8 @@ def read_precursors(
         entries = read_dat(path)
     elif not any(line.startswith(">") for line in start):
         entries = read_precursor_table(path, kingdom)
-    elif matures is not None:
-        entries = read_fasta_pair(path, matures, kingdom)
     else:
-        entries = (Precursor(record.id, record.id, kingdom, record.sequence, (), ()) for record in read_fasta(path))
+        entries = read_fasta_pair(path, matures, kingdom)
     own = [
         entry
         for entry in entries

@@ -27,17 +27,20 @@ Counts = NDArray[np.int64]
 Read = tuple[str, str]  # name, sequence
 
 BATCH = 100_000
+TITLE_LINES = 50
 COUNT_PATTERNS = {
     ReadCounts.X: re.compile(r"[_-]x(\d{1,12})$"),
     ReadCounts.DASH: re.compile(r"^\d+-(\d{1,12})$"),
     ReadCounts.SIZE: re.compile(r";size=(\d{1,12})(?:;|$)"),
     ReadCounts.PARENS: re.compile(r"\((\d{1,12})\)$"),
 }
-_ANY_DASH = re.compile(r"-(\d{1,12})$")  # Only when the user says so: read-17 is seldom a count.
-_SEQUENCE = re.compile(r"[ACGTUN]{10,}", re.IGNORECASE)
+# Only when the user says so, since read-17 and "read 17" are as often not counts.
+_ASKED_FOR = {ReadCounts.DASH: re.compile(r"-(\d{1,12})$"), ReadCounts.SPACE: re.compile(r" (\d{1,12})$")}
+_SEQUENCE = re.compile(r"[ACGTUN]+", re.IGNORECASE)
 _COUNT = re.compile(r"(\d{1,12})(?:\.00?)?")
 _NUMBER = re.compile(r"[-+]?[\d.]+(e[-+]?\d+)?", re.IGNORECASE)
 _SAM_HEADER = re.compile(rb"@(HD|SQ|RG|PG|CO)\t")
+_NOT_COUNTS = {"length", "len", "size", "rank", "index", "rpm", "tpm", "cpm"}
 _REVERSED = 16
 
 
@@ -50,6 +53,10 @@ class Library:
     counts: Counts
     total: int  # reads of any length
     counted_by: str
+    path: str
+
+    def same_reads(self, other: "Library") -> bool:
+        return np.array_equal(self.keys, other.keys) and np.array_equal(self.counts, other.counts)
 
 
 def read_library(path: FilePath, name: str, read_counts: ReadCounts = ReadCounts.AUTO) -> Library:
@@ -71,10 +78,12 @@ def read_library(path: FilePath, name: str, read_counts: ReadCounts = ReadCounts
         first = next(reads(path), ("", ""))[0]
         kind = next((kind for kind, pattern in COUNT_PATTERNS.items() if pattern.search(first)), ReadCounts.NONE)
         pattern = COUNT_PATTERNS.get(kind)
+        if " " in first:
+            raise DataError(f"{path}: the number in {first!r} may be a count; say so with --read-counts space or none")
     else:
         kind, pattern = (
             read_counts,
-            _ANY_DASH if read_counts == ReadCounts.DASH else COUNT_PATTERNS.get(read_counts),
+            (COUNT_PATTERNS | _ASKED_FOR).get(read_counts),
         )
     try:
         keys, counts = _tally(reads(path), pattern, aligned, path)
@@ -101,7 +110,7 @@ def read_library(path: FilePath, name: str, read_counts: ReadCounts = ReadCounts
         )
     counted_by = "table" if reads is _table else str(kind)
     log.info("%s: %s reads; counts in names: %s", path, f"{total:,}", counted_by)
-    return Library(name, keys[firsts], np.add.reduceat(counts, firsts), total, counted_by)
+    return Library(name, keys[firsts], np.add.reduceat(counts, firsts), total, counted_by, str(Path(path).resolve()))
 
 
 class _NoCount(Exception):
@@ -131,7 +140,7 @@ def _tally(
 
 
 def _fasta(path: FilePath) -> Iterator[Read]:
-    return ((record.id, record.sequence) for record in read_fasta(path))
+    return ((f"{r.id} {r.description}" if r.description.isdecimal() else r.id, r.sequence) for r in read_fasta(path))
 
 
 def _fastq(path: FilePath) -> Iterator[Read]:
@@ -197,13 +206,22 @@ def _bam(path: FilePath) -> Iterator[Read]:
 
 def _table(path: FilePath) -> Iterator[Read]:
     """Rows of a sequence and a count, in either order, or sequences alone. Counts go into the names."""
-    counted = None
+    counted, in_title = None, True
     for number, line in numbered_lines(path):
         fields = re.findall(r"[^\s,;\"']+", line)
-        sequences = [field for field in fields if _SEQUENCE.fullmatch(field)]
+        sequences = [field for field in fields if _SEQUENCE.fullmatch(field) and (len(field) >= 10 or not in_title)]
         numbers = [field for field in fields if _NUMBER.fullmatch(field)]
-        if not fields or line.startswith("#") or (counted is None and not sequences and number <= 50):
+        if not fields or line.startswith("#"):
             continue
+        if in_title and not sequences and number <= TITLE_LINES:
+            names = {field.lower() for field in fields}
+            in_title = not names & {"seq", "sequence"}
+            if not in_title and len(names) == 2 and names & _NOT_COUNTS:
+                raise DataError(
+                    f"{path}, line {number}: no column of counts; give sequence and count, or sequences alone"
+                )
+            continue
+        in_title = False
         counted = bool(numbers) if counted is None else counted
         count = _COUNT.fullmatch(numbers[0] if numbers else "1")
         if len(set(sequences)) != 1 or len(numbers) != counted or not count:

@@ -10,6 +10,7 @@ from stemloop.formats.text import FilePath, display_name, numbered_lines
 from stemloop.results import Span
 
 _POSITION = re.compile(r"\d{1,15}", re.ASCII)
+_NUMERIC = re.compile(r"[-+]?\d[\d.,\s]*([eE][-+]?\d+)?")
 TITLE_LINES = 5
 
 
@@ -54,11 +55,7 @@ def _regions(path: FilePath) -> Iterator[Region]:
             region = Region(
                 unquote(fields[0]), Span.from_inclusive(int(fields[3]), int(fields[4])), fields[6], fields[2]
             )
-        elif (
-            not started
-            and number <= TITLE_LINES
-            and not any(field[:1].isdigit() for field in fields[1:5] if len(fields) > 2 and "\t" in line)
-        ):
+        elif not started and number <= TITLE_LINES and sum(bool(_NUMERIC.fullmatch(field)) for field in fields[1:]) < 2:
             continue
         else:
             raise DataError(

@@ -2,13 +2,15 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from stemloop.errors import UsageError
 from stemloop.formats.fasta import (
     PIECE,
+    SHORTEST_BARE,
     UNNAMED,
     Header,
     Record,
@@ -27,7 +29,7 @@ class Text(str):
 
 
 Source = str | os.PathLike[str] | tuple[str, str]
-Sources = Source | Iterable[Source]
+Sources = Source | Iterable[Source] | Mapping[str, str]
 
 
 def is_path(source: Source) -> bool:
@@ -35,15 +37,27 @@ def is_path(source: Source) -> bool:
         return isinstance(source, os.PathLike)
     if isinstance(source, Text) or "\n" in source or source.startswith(">"):
         return False
-    return source == "-" or os.path.exists(source) or bool(foreign_letters(clean(source)))  # noqa: PTH110
+    # Many a short word, such as "data", is spelt with IUPAC codes.
+    letters = clean(source)
+    is_word = bool(foreign_letters(letters) or (len(letters) < SHORTEST_BARE and letters.strip("ACGUN")))
+    return source == "-" or is_word or os.path.exists(source)  # noqa: PTH110
+
+
+def _is_pair(sources: Sources) -> bool:
+    """A tuple of two strings is a name and its sequence, unless it is two files or two sequences."""
+    if not (isinstance(sources, tuple) and len(sources) == 2 and all(isinstance(part, str) for part in sources)):
+        return False
+    first = str(sources[0])
+    if len(first) >= SHORTEST_BARE and not is_path(first):
+        return False
+    return not (os.path.isfile(first) and is_path(sources[1]))  # noqa: PTH113
 
 
 def each_source(sources: Sources) -> Iterator[Source]:
-    is_pair = isinstance(sources, tuple) and len(sources) == 2 and all(isinstance(part, str) for part in sources)
-    if isinstance(sources, str | os.PathLike) or (is_pair and not os.path.exists(sources[1])):  # type: ignore[index]  # noqa: PTH110
-        yield sources  # type: ignore[misc]
+    if isinstance(sources, str | os.PathLike) or _is_pair(sources):
+        yield cast(Source, sources)
         return
-    for source in sources:
+    for source in sources.items() if isinstance(sources, Mapping) else sources:
         if isinstance(source, tuple | list) and len(source) == 2:
             yield str(source[0]), str(source[1])
         elif isinstance(source, str | os.PathLike):

@@ -8,6 +8,7 @@ from stemloop.results import Duplex, Locus, Prediction, Result, Rule, Span, Stat
 STATE = ".stemloop"
 STORED_RESULTS = f"{STATE}/results.jsonl"
 STORED_KNOWN = f"{STATE}/known.fa"
+STORED_MASK = f"{STATE}/mask.bed"
 STORED_LENGTHS = f"{STATE}/lengths.json"
 
 

@@ -100,7 +100,7 @@ def read_table(path: FilePath, required: Sequence[str]) -> Iterator[tuple[str, d
     lines = numbered_lines(path)
     for _, line in lines:
         delimiter = max("\t,;", key=line.count)
-        header = [cell.strip().lower() for cell in _cells(line, delimiter)]
+        header = _column_names(_cells(line, delimiter))
         if set(required) <= set(header):
             break
     else:
@@ -112,9 +112,13 @@ def read_table(path: FilePath, required: Sequence[str]) -> Iterator[tuple[str, d
         )
         if any(cells[len(header) :]):
             raise DataError(f"{place}: more cells than the header has; quote cells that hold {delimiter!r}")
-        if any(cells) and not line.startswith("#") and [cell.lower() for cell in cells] != header:
+        if any(cells) and not line.startswith("#") and _column_names(cells) != header:
             cells = [cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell for cell in cells]
             yield place, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+
+
+def _column_names(cells: list[str]) -> list[str]:
+    return ["_".join(cell.lower().split()) for cell in cells]
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

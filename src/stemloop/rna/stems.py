@@ -47,10 +47,22 @@ def find_stems(codes: Codes, kingdom: str, min_score: int | None = None) -> Tabl
     return _find_stems(codes, rules.max_span, min_score or rules.min_score, rules.loop_per_point)
 
 
-def with_flanks(stems: Table, kingdom: str, length: int) -> Table:
-    """Rows of START and END of the stretch that is folded for each stem."""
-    flank = RULES[kingdom].flank
-    return np.clip(stems[:, :SCORE] + np.array([-flank, flank], np.int32), 0, length)
+def with_flanks(stems: Table, kingdom: str, codes: Codes) -> Table:
+    """Rows of START and END of the stretch that is folded for each stem. A flank stops at an N."""
+    return _with_flanks(stems, RULES[kingdom].flank, codes)
+
+
+@kernel
+def _with_flanks(stems: Table, flank: int, codes: Codes) -> Table:
+    spans = np.empty((len(stems), 2), np.int32)
+    for row in range(len(stems)):
+        start, end = stems[row, START], stems[row, END]
+        while start > max(0, stems[row, START] - flank) and codes[start - 1]:
+            start -= 1
+        while end < min(len(codes), stems[row, END] + flank) and codes[end]:
+            end += 1
+        spans[row, START], spans[row, END] = start, end
+    return spans
 
 
 @helper

@@ -12,7 +12,14 @@ from stemloop.evidence.known import KnownMirnas
 from stemloop.evidence.sources import EvidenceSources
 from stemloop.formats.genome import Genome
 from stemloop.formats.reads import Library
-from stemloop.formats.stored import STORED_KNOWN, STORED_LENGTHS, STORED_RESULTS, from_values, stored_library
+from stemloop.formats.stored import (
+    STORED_KNOWN,
+    STORED_LENGTHS,
+    STORED_MASK,
+    STORED_RESULTS,
+    from_values,
+    stored_library,
+)
 from stemloop.formats.text import FilePath, reading
 from stemloop.prediction.models import ModelChoice
 from stemloop.report.digest import Digest
@@ -45,6 +52,9 @@ def annotate(
 
         with reading(path / STORED_LENGTHS):
             lengths = json.loads((path / STORED_LENGTHS).read_bytes())
+        with reading(path / STORED_MASK):
+            masked = (path / STORED_MASK).read_text("utf-8")
+        folder.add(STORED_MASK, masked)
         loci = cast(Iterator[Locus], stored)
         if sources.libraries:
             genome = _scanned_genome(path, run, genome_paths)
@@ -52,7 +62,9 @@ def annotate(
             models = ModelChoice.of(
                 Kingdom(options["kingdom"]), Method(options["method"]), tuple(map(Path, options["model"]))
             )
-            scan = Scan(genome, models, options["min_score"], options["mask"], options["mask_types"])
+            if models.checksums() != run["models"]:
+                raise DataError(f"{path}: the model has changed since this scan; scan again, with --reads")
+            scan = Scan(genome, models, options["min_score"], path / STORED_MASK if masked else None)
             loci = scan.annotated(loci, sources, threads)
         else:
             loci = with_evidence(loci, sources)
@@ -81,12 +93,15 @@ def _with_earlier(new: EvidenceSources, path: Path, run: dict[str, Any]) -> Evid
     for index, entry in enumerate(run["libraries"]):
         with reading(path / stored_library(index)), np.load(path / stored_library(index)) as arrays:
             library = Library(
-                entry["name"], arrays["keys"], arrays["counts"], entry["total_reads"], entry["counted_by"]
+                entry["name"],
+                arrays["keys"],
+                arrays["counts"],
+                entry["total_reads"],
+                entry["counted_by"],
+                entry["path"],
             )
-        # The same reads given again are not a replicate.
-        if not any(
-            np.array_equal(library.keys, o.keys) and np.array_equal(library.counts, o.counts) for o in new.libraries
-        ):
+        # A library that is given again, perhaps trimmed anew, replaces its earlier self.
+        if not any(library.path == other.path or library.same_reads(other) for other in new.libraries):
             earlier.append(library)
     known = new.known
     if known is None and run["known"]:

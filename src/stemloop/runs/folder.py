@@ -1,6 +1,7 @@
 """An output folder. Files appear whole and together, and only the program's own are ever replaced."""
 
 import fcntl
+import hashlib
 import json
 import os
 import platform
@@ -19,6 +20,7 @@ from stemloop import __version__
 from stemloop.errors import UsageError
 from stemloop.formats.atomic import whole_file
 from stemloop.formats.stored import STATE
+from stemloop.formats.text import reading
 
 RUN_FILE = "run.json"
 
@@ -34,15 +36,24 @@ class OutputFolder:
         self._handles = ExitStack()
 
     @cached_property
-    def _written(self) -> set[str]:
-        return set(json.loads(self._ledger.read_text())) if self._ledger.exists() else set()
+    def _written(self) -> dict[str, list[str]]:
+        """The checksums that each file may have, if it is still the program's own."""
+        if not self._ledger.exists():
+            return {}
+        with reading(self._ledger):
+            return dict(json.loads(self._ledger.read_bytes()))
+
+    def _is_own(self, name: str) -> bool:
+        path = self.path / name
+        return name in self._written and path.is_file() and _checksum(path) in self._written[name]
 
     def _check(self, names: Collection[str]) -> None:
         for name in names:
-            if name not in self._written and os.path.lexists(self.path / name):
-                raise UsageError(
-                    f"{self.path / name}: stemloop did not write this file and will not replace it; choose another -o"
+            if os.path.lexists(self.path / name) and not self._is_own(name):
+                cause = (
+                    "was changed after stemloop wrote it" if name in self._written else "was not written by stemloop"
                 )
+                raise UsageError(f"{self.path / name}: this file {cause}, and will not be replaced; move it away")
 
     def _stage(self, name: str, mode: str) -> AbstractContextManager[IO[Any]]:
         self._check([name])
@@ -61,19 +72,22 @@ class OutputFolder:
         """run.json appears last, and marks the result as finished. What only an earlier run wrote is removed."""
         self.add(RUN_FILE, json.dumps(run | {"versions": _versions()}, indent=2, default=str) + "\n")
         self._handles.close()
-        earlier = self._written
-        self._record([*earlier, *self._staged])
-        for name in earlier - set(self._staged):
-            if Path(name).parent in (Path(), Path(STATE)):
-                (self.path / name).unlink(missing_ok=True)
+        checksums = {name: [_checksum(staged)] for name, staged in self._staged.items()}
+        # Both are recorded first, so that a kill between two moves leaves no file looking foreign.
+        self._record(
+            {name: self._written.get(name, []) + checksums.get(name, []) for name in self._written | checksums}
+        )
+        for name in self._written.keys() - checksums.keys():
+            if Path(name).parent in (Path(), Path(STATE)) and self._is_own(name):
+                (self.path / name).unlink()
         for name, staged in self._staged.items():
             staged.replace(self.path / name)
-        self._record(list(self._staged))
+        self._record(checksums)
         shutil.rmtree(self.checkpoints, ignore_errors=True)
 
-    def _record(self, names: list[str]) -> None:
+    def _record(self, checksums: dict[str, list[str]]) -> None:
         with whole_file(self._ledger) as handle:
-            json.dump(names, handle)
+            json.dump(checksums, handle)
 
     @classmethod
     @contextmanager
@@ -98,6 +112,11 @@ class OutputFolder:
                     yield folder
             finally:
                 shutil.rmtree(folder._staging, ignore_errors=True)
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as handle:
+        return hashlib.file_digest(handle, "sha256").hexdigest()
 
 
 def _versions() -> dict[str, str]:

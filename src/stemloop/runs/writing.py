@@ -90,6 +90,7 @@ def write_run(
         "libraries": [
             {
                 "name": lib.name,
+                "path": lib.path,
                 "total_reads": lib.total,
                 "reads_16_to_30_nt": int(lib.counts.sum()),
                 "counted_by": lib.counted_by,

@@ -126,7 +126,7 @@ class CandidateFinder:
         stems = find_stems(codes, self._kingdom, WEAKEST_STEM)
         if not len(stems):
             return []
-        local = with_flanks(stems, self._kingdom, len(codes))
+        local = with_flanks(stems, self._kingdom, codes)
         votes = self._families.votes(codes)
         known = np.sort(votes.starts[votes.weights >= FAMILY_VOTES_TO_PASS])
         conserved = known.searchsorted(local[:, 0]) < known.searchsorted(local[:, 1] - SHORTEST_MATURE)

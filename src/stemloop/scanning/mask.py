@@ -21,9 +21,9 @@ NOTHING: Intervals = np.empty((0, 2), np.int64)
 
 class Mask:
     def __init__(self, path: FilePath | None, kinds: Collection[str], lengths: Mapping[str, int]) -> None:
-        spans = defaultdict(list)
+        spans: dict[str, list[Span]] = defaultdict(list)
         for region in read_regions(path, kinds) if path is not None else ():
-            spans[region.chrom].append(region.span)
+            spans[region.chrom] += [region.span] if region.span.length else []
         if unknown := [name for name in spans if name not in lengths]:
             unmasked = {_plain(name): name for name in lengths if name not in spans}
             misspelt = [name for name in unknown if _plain(name) in unmasked]
@@ -34,7 +34,12 @@ class Mask:
                     f"{path}: sequence {name!r} is not in the genome, which has {example!r}; make the names match"
                 )
             log.warning("%s: %d sequences, such as %r, are not in this genome", path, len(unknown), unknown[0])
-        self._intervals = {name: _merged(found) for name, found in spans.items()}
+        self._intervals = {name: _merged(found) for name, found in spans.items() if found and name in lengths}
+
+    def bed(self) -> str:
+        return "".join(
+            f"{name}\t{start}\t{end}\n" for name, rows in self._intervals.items() for start, end in rows.tolist()
+        )
 
     def within(self, chrom: str, span: Span) -> Intervals:
         if (intervals := self._intervals.get(chrom)) is None:

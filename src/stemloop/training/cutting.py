@@ -46,7 +46,7 @@ def as_scanned(
 ) -> Cut | None:
     """The precursor as `scan` would cut it from a genome, or None if the stem finder misses it."""
     sequence, matures = embedded(sequence, matures, genome, random)
-    for start, end in with_flanks(stem_holding(sequence, matures[0], kingdom), kingdom, len(sequence)).tolist():
+    for start, end in with_flanks(stem_holding(sequence, matures[0], kingdom), kingdom, encode(sequence)).tolist():
         return sequence[start:end], _moved([m for m in matures if start <= m.start and m.end <= end], -start)
     return None
 

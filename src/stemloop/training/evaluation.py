@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -59,7 +60,7 @@ def _number(place: str, row: dict[str, str], column: str, whole: bool = False) -
         value = float(row[column])
     except ValueError:
         value = math.nan
-    if not math.isfinite(value) or (whole and not (value.is_integer() and 1 <= value < 1e15)):
+    if not math.isfinite(value) or (whole and not re.fullmatch(r"[1-9]\d{0,14}(\.00?)?", row[column])):
         expected = "position" if whole else "number with a decimal point"
         raise DataError(f"{place}: {column} {row[column][:20]!r} is not a {expected}; correct it")
     return value
@@ -74,17 +75,19 @@ def answers_from_table(path: FilePath, records: Sequence[Precursor | Record], to
         rows[row["id"]].append((place, {column: cell for column, cell in row.items() if cell not in ("", "NA", ".")}))
     if not any(record.id in rows or getattr(record, "name", None) in rows for record in records):
         raise DataError(f"{path}: no id matches a record such as {records[0].id!r}; make the ids match")
+    if len({record.id for record in records}) < len(records):
+        raise DataError(f"{path}: precursors and decoys share ids, so rows cannot be told apart; rename them")
     answers = []
     for record in records:
         own = rows.get(record.id) or rows.get(getattr(record, "name", ""), [])
-        own = sorted(own, key=lambda item: _number(item[0], item[1], "rank") if "rank" in item[1] else 0)
-        starts = [
-            int(_number(place, row, "mature_start", True)) - 1
-            if "mature_start" in row
-            else record.sequence.find(clean(row["mature_seq"]))
-            for place, row in own
-            if "mature_start" in row or "mature_seq" in row
-        ]
+        starts = []
+        for place, row in sorted(own, key=lambda item: _number(item[0], item[1], "rank") if "rank" in item[1] else 0):
+            if "mature_start" in row:
+                starts.append(int(_number(place, row, "mature_start", True)) - 1)
+                if starts[-1] >= len(record.sequence):
+                    raise DataError(f"{place}: mature_start is past the end of {record.id}; count along the hairpin")
+            elif mature := clean(row.get("mature_seq", "")):
+                starts.append(record.sequence.find(mature))
         scores = [_number(place, row, "score") for place, row in own if "score" in row]
         answers.append(Answer([start for start in starts if start >= 0][:top], max(scores, default=-math.inf)))
     return answers
@@ -103,7 +106,7 @@ def judge(
             figures["any_listed_exact"] = location.exact
         figures |= {"arm_accuracy_P": location.right_arm, "mean_deviation_E": location.mean_deviation}
         figures |= {f"right_arm_within_{distance}": location.within(distance) for distance in DISTANCES}
-    if decoys:
+    if decoys and any(math.isfinite(answer.score) for answer in (*answers, *decoys)):
         scores = np.array([answer.score for answer in (*answers, *decoys)]).clip(-1e300)
         real = np.arange(len(scores)) < len(answers)
         figures |= {"decoys": len(decoys), "auroc": auroc(scores[real], scores[~real])}

@@ -30,18 +30,19 @@ class Task:
     def work(self) -> float:
         """In usual hairpins. Stops reading as soon as a limit is passed."""
         factor = limits.SVM_COST if self.options.method == Method.SVM else 1
-        bases, work = 0, 0.0
-        for count, record in enumerate(records_of(self.text), start=1):
+        if self.job == "scan":
+            if self.text.count(">") > limits.MAX_CONTIGS:
+                raise limits.too_much(f"The region is in more than {limits.MAX_CONTIGS:,} pieces")
+            if (bases := sum(Genome(self.text).lengths.values())) > limits.MAX_SCAN:
+                raise limits.too_much("The region is too long")
+            return factor * bases / BASES_PER_HAIRPIN
+        work = 0.0
+        for record in records_of(self.text):
             length = len(record.sequence)
-            if self.job == "scan":
-                bases, work = bases + length, work + factor * length / BASES_PER_HAIRPIN
-                if bases > limits.MAX_SCAN or count > limits.MAX_CONTIGS:
-                    raise limits.too_much(f"The region is too long, or in more than {limits.MAX_CONTIGS:,} pieces")
-            else:
-                size = max(1, (length / limits.USUAL_HAIRPIN) ** 2) if length <= MAX_LENGTH else 1
-                work += factor * size * (limits.AMBIGUOUS_COST if record.sequence.strip(BASES) else 1)
-                if work > limits.MAX_WORK:
-                    raise limits.too_much("There is too much to fold")
+            size = max(1, (length / limits.USUAL_HAIRPIN) ** 2) if length <= MAX_LENGTH else 1
+            work += factor * size * (limits.AMBIGUOUS_COST if record.sequence.strip(BASES) else 1)
+            if work > limits.MAX_WORK:
+                raise limits.too_much("There is too much to fold")
         return work
 
     def run(self, threads: int) -> Answer:

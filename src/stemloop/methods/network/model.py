@@ -23,8 +23,8 @@ Floats = NDArray[np.float64]
 LONGEST_MATURE = {"plant": 24, "animal": 26}
 LENGTH_VOTE_FLOOR = 0.05
 FAMILY_VOTE_FLOOR = 0.3
-# Most transposon hairpins have this share of known repeat words, and under 1% of real precursors do.
-REPEAT_SHARE, REPEAT_PENALTY = 0.25, 4.0
+# Most transposon hairpins have this share of known repeat words, and about 2% of real precursors do.
+REPEAT_SHARE, REPEAT_PENALTY = 0.1, 4.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,7 +25,7 @@ class RepeatWords:
 
     @classmethod
     def of(cls, words: Words) -> "RepeatWords":
-        return cls(np.diff(np.union1d(words, np.zeros(1, np.uint32)), prepend=np.uint32(0)))
+        return cls(np.diff(np.union1d(words, [0]), prepend=0).astype(np.uint32))
 
     @cached_property
     def words(self) -> Words:
