@@ -3,16 +3,19 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 import pytest
 from support import HAIRPINS, MIR165A, REGION, bases, free_port, made_up_hairpin, table
 
 import stemloop
+from stemloop import Span
 from stemloop.formats.genome import Genome
 from stemloop.prediction.models import ModelChoice
 from stemloop.results import Kingdom, Method
 from stemloop.rna.alphabet import reverse_complement
+from stemloop.scanning.overlaps import resolve
 from stemloop.scanning.scan import Scan
 
 GENOME = (
@@ -52,6 +55,15 @@ def test_satellites_are_thinned_but_known_families_are_not():
     list(satellite.loci(1))
     assert satellite.counts["past_filter"] < 300 < satellite.counts["stems"]
     assert len(list(job(("c", (MIR165A + "N" * 300) * 100)).loci(1))) == 100
+
+
+def test_two_stems_around_one_mature_are_one_locus():
+    (locus,) = stemloop.scan(MIR165A, "plant")
+    mature = locus.prediction.duplexes[0].mature
+    moved = replace(locus.prediction.duplexes[0], mature=Span(0, mature.length))
+    rival = replace(locus.prediction, score=0.9, duplexes=(moved,))
+    start = locus.on_genome(mature).start
+    assert list(resolve([locus, replace(locus, span=Span(start, start + 120), prediction=rival)])) == [locus]
 
 
 def test_mask(write):

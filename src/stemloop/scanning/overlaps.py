@@ -3,11 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from stemloop.results import Locus
+from stemloop.results import Locus, Span
 
 
 def same_locus(one: Locus, other: Locus) -> bool:
-    return 2 * one.span.overlap(other.span) >= min(one.span.length, other.span.length)
+    """The precursors largely overlap, or they are two ways to fold a stem around the same mature."""
+    matures = (locus.on_genome(locus.prediction.duplexes[0].mature) for locus in (one, other))
+    return _share_half(one.span, other.span) or _share_half(*matures)
+
+
+def _share_half(one: Span, other: Span) -> bool:
+    return 2 * one.overlap(other) >= min(one.length, other.length)
 
 
 def by_score(locus: Locus) -> tuple[Any, ...]:
