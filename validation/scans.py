@@ -112,10 +112,8 @@ def reads(data, work):
         folder / "cel_mirdeep2_cel_cluster.fa", "animal", model=model, reads=folder / "cel_mirdeep2_reads_collapsed.fa"
     )
     matures = [locus.prediction.mature_seq for locus in calls if locus.prediction.evidence.verdict in BACKED]
-    (cluster,) = read_fasta(folder / "cel_mirdeep2_cel_cluster.fa")
-    known = [
-        r for r in read_fasta(folder / "cel_mirdeep2_precursors_ref_this_species.fa") if r.sequence in cluster.sequence
-    ]
+    cluster = "N".join(record.sequence for record in read_fasta(folder / "cel_mirdeep2_cel_cluster.fa"))
+    known = [r for r in read_fasta(folder / "cel_mirdeep2_precursors_ref_this_species.fa") if r.sequence in cluster]
     row(
         "miRDeep2's tutorial: known precursors in its genome, supported",
         f"{sum(any(m in r.sequence for m in matures) for r in known)} of {len(known)}, in {len(matures)} loci",

@@ -23,7 +23,7 @@ from stemloop.training.metrics import FALSE_CALL_SHARE
 UNCALIBRATED = Calibration(1.0, 1.0, 0.01, [[1.0, 0.0], [1.0, 0.0]], [0.5, 0.5, 1.0], 0.0)
 CASES, DECOYS = 2500, 8000
 SCAN_CALLS_PER_MB = 3.5
-# Decoys that resemble known families were removed, so the data say little of what a family match is worth.
+# Decoys that resemble known miRNAs were removed, so the data say little of what a match is worth.
 MIN_SCORE_WEIGHTS = (0.3, 0.3, 1.5)
 
 
@@ -31,7 +31,7 @@ MIN_SCORE_WEIGHTS = (0.3, 0.3, 1.5)
 class _Case:
     reading: Reading
     votes: Votes
-    family_votes: float
+    support: float
     right: np.ndarray  # for each possible start
 
 
@@ -50,22 +50,22 @@ def calibrate(model: NetworkModel, corpus: Corpus, held_out: Sequence[Precursor]
         # Every species is in one half; the other half, and nothing held out, votes on it.
         held = {entry.id for entry in held_out}
         voters = [e for e in corpus.precursors if one_in(2, e.species, "votes") != half and e.id not in held]
-        profiles = build_profiles(voters, corpus.suspect)
+        profiles = build_profiles(voters, corpus.repetitive)
         for entry in (e for e in entries if one_in(2, e.species, "votes") == half):
             sequence, matures = recut(entry.sequence, entry.matures, entry.curated, corpus.genome, random)
             if has_duplex((hairpin := fold(sequence)).partners):
                 reading, votes = model.read(hairpin), profiles.votes(hairpin.codes)
                 right = np.isin(np.flatnonzero(reading.possible), [mature.start for mature in matures])
-                cases.append(_Case(reading, votes, profiles.family(votes, reading.possible)[1], right))
+                cases.append(_Case(reading, votes, profiles.support(votes, reading.possible), right))
 
     calibration = _fit_starts(cases)
     decoys = []
     for hairpin in map(fold, matched_decoys(corpus, min(DECOYS, 4 * len(cases)), True, random)):
         if has_duplex(hairpin.partners):
             reading = model.read(hairpin)
-            _, family_votes = model.profiles.family(model.profiles.votes(hairpin.codes), reading.possible)
-            decoys.append(score_terms(reading, family_votes))
-    terms = [score_terms(case.reading, case.family_votes) for case in cases] + decoys
+            support = model.profiles.support(model.profiles.votes(hairpin.codes), reading.possible)
+            decoys.append(score_terms(reading, support))
+    terms = [score_terms(case.reading, case.support) for case in cases] + decoys
     weights = LogisticRegression(C=0.05).fit(terms, np.arange(len(terms)) < len(cases)).coef_[0]
     calibration = replace(calibration, score_weights=weights.clip(MIN_SCORE_WEIGHTS).tolist())
     threshold = np.quantile([calibration.score_logit(decoy) for decoy in decoys], 1 - FALSE_CALL_SHARE)

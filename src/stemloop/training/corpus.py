@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,18 +10,18 @@ from numpy.typing import NDArray
 from stemloop.formats.fasta import Record
 from stemloop.formats.mirbase import Precursor
 from stemloop.methods.network.repeats import Words
-from stemloop.rna.alphabet import encode
+from stemloop.rna.alphabet import encode, other_strand
 from stemloop.rna.stems import measure_stems
 from stemloop.scanning.filter import StemFilter
 from stemloop.training.cutting import embedded, stem_holding
 from stemloop.training.decoys import Stems, mine, short_impostors
-from stemloop.training.families import build_profiles, family_weights, from_transposons
+from stemloop.training.families import build_profiles, family_weights, recurring_families
 from stemloop.training.trees import fit_trees
 
 LONGEST = 500  # Longer precursors are few, and would take most of the time.
 FAMILY_EXPONENT = 0.65
 CURATED_WEIGHT = 4
-GENOME_COPIES = 6
+WORD_COPIES = 6
 PASSING_PER_KB = 0.7  # on both strands together; this sets the speed of a scan
 
 
@@ -32,6 +33,11 @@ class Corpus:
     genome: Stems
     transposons: Stems | None
     impostors: list[str]
+
+    @cached_property
+    def repetitive(self) -> set[str]:
+        """Families whose matches say nothing, since a genome is full of them. Some are real miRNAs all the same."""
+        return self.suspect | recurring_families(self.precursors, self.genome.codes, least=20, share=0.25)
 
     def credibility(self, entry: Precursor) -> float:
         """How far to trust that an entry is a miRNA at all."""
@@ -49,7 +55,7 @@ class Corpus:
 
     def repeat_words(self) -> Words:
         """Words of strong stems that recur in the transposon library, or often in the genome."""
-        words = [self.genome.recurring_words(GENOME_COPIES)]
+        words = [self.genome.recurring_words(WORD_COPIES)]
         return np.concatenate(words + ([self.transposons.recurring_words(2)] if self.transposons else []))
 
     def draw(self, precursors: Sequence[Precursor], count: int, random: np.random.Generator) -> list[Precursor]:
@@ -61,7 +67,8 @@ def gather(
 ) -> Corpus:
     """`impostors` are transposons, tRNAs and rRNAs."""
     own = [entry for entry in precursors if entry.kingdom == kingdom and entry.matures]
-    suspect = from_transposons(own, impostors) if impostors else set()
+    library = encode("N".join(record.sequence for record in impostors))
+    suspect = recurring_families(own, np.append(library, other_strand(library)), least=5, share=0.5)
     known = build_profiles([entry for entry in own if entry.family not in suspect], suspect)
     long_enough = sum(len(record.sequence) for record in impostors) > 500_000
     return Corpus(

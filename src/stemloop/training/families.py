@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,16 +11,14 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from stemloop.errors import DataError
-from stemloop.formats.fasta import Record
 from stemloop.formats.mirbase import Precursor
 from stemloop.methods.network.profiles import Profiles
-from stemloop.rna.alphabet import encode, other_strand
+from stemloop.rna.alphabet import Codes
 from stemloop.rna.matching import ENTRY, MISMATCHES, NearIndex
 
 MATURE_WORD, PRECURSOR_WORD = 17, 32
 CONSERVED_SPECIES = 4
 LARGE_CLUSTER = 60
-TRANSPOSON_COPIES = 5
 UNCERTAIN_GUIDE = 0.4
 
 
@@ -73,22 +71,21 @@ def family_weights(precursors: Sequence[Precursor], exponent: float) -> NDArray[
     return np.array([sizes[entry.cluster] ** -exponent for entry in precursors])
 
 
-def from_transposons(precursors: Sequence[Precursor], transposons: Iterable[Record]) -> set[str]:
-    """Families in which most members have a mature that recurs in transposons: siRNAs, in all likelihood."""
+def recurring_families(precursors: Sequence[Precursor], codes: Codes, least: int, share: float) -> set[str]:
+    """Families in which over a `share` of members have a mature with `least` copies or more in `codes`."""
     owners = [(entry.id, mature.of(entry.sequence)) for entry in precursors for mature in entry.matures]
     index = NearIndex([sequence for _, sequence in owners])
-    codes = encode("N".join(record.sequence for record in transposons))
-    matches = np.concatenate([index.find(codes), index.find(other_strand(codes))])
+    matches = index.find(codes)
     copies = np.bincount(matches[matches[:, MISMATCHES] <= 2, ENTRY], minlength=len(owners))
-    repeated = {owners[entry][0] for entry in np.flatnonzero(copies >= TRANSPOSON_COPIES)}
+    repeated = {owners[entry][0] for entry in np.flatnonzero(copies >= least)}
     members = defaultdict(list)
     for entry in precursors:
         members[entry.family or entry.id].append(entry.id in repeated)
-    return {family for family, flags in members.items() if np.mean(flags) > 0.5}
+    return {family for family, flags in members.items() if np.mean(flags) > share}
 
 
 def build_profiles(precursors: Sequence[Precursor], suspect: set[str]) -> Profiles:
-    """Profiles of one kingdom. Families that are `suspect` vote for starts, but never count as conserved."""
+    """Profiles of one kingdom. Families that are `suspect` vote for starts, but never raise a score."""
     species = defaultdict(set)
     support: dict[str, dict[str, float]] = defaultdict(dict)
     names: dict[str, Counter[str]] = defaultdict(Counter)
@@ -102,9 +99,11 @@ def build_profiles(precursors: Sequence[Precursor], suspect: set[str]) -> Profil
             names[sequence][entry.family] += 1
             species[entry.family].add(entry.species)
     sequences = sorted(support)
+    longest = 22 if precursors and precursors[0].kingdom == "plant" else 26
     families = [names[sequence].most_common(1)[0][0] for sequence in sequences]
     return Profiles(
         np.array(sequences, "S"),
         np.array([sum(support[sequence].values()) for sequence in sequences], np.float32),
         np.array([f if len(species[f]) >= CONSERVED_SPECIES and f not in suspect else "" for f in families], "S"),
+        np.array([f not in suspect and len(s) <= longest for s, f in zip(sequences, families, strict=True)], bool),
     )

@@ -81,7 +81,7 @@ def train_network(
                 shared, own_real + CURATED_REPEATS * curated, own_decoys, SPECIALISING, threads, work
             )
         log.info("%s: calibrating", corpus.kingdom)
-        profiles = build_profiles(corpus.precursors, corpus.suspect)
+        profiles = build_profiles(corpus.precursors, corpus.repetitive)
         repeats = corpus.repeat_words()
         if base := recipe.base:  # A few hundred new precursors must not wipe out what thousands taught.
             trees, profiles = _averaged(base.trees, trees), base.profiles.merged_with(profiles)

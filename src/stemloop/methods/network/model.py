@@ -22,7 +22,7 @@ Floats = NDArray[np.float64]
 
 LONGEST_MATURE = {"plant": 24, "animal": 26}
 LENGTH_VOTE_FLOOR = 0.05
-FAMILY_VOTE_FLOOR = 0.3
+SUPPORT_FLOOR = 0.3
 # Most transposon hairpins have this share of known repeat words, and about 2% of real precursors do.
 REPEAT_SHARE, REPEAT_PENALTY = 0.1, 4.0
 
@@ -44,7 +44,7 @@ class Calibration:
 
     start: softmax(sharpness * logit + vote_weight * log(1 + votes / vote_floor))
     mature_prob: logistic(slope * logit(start) + intercept), with one line for hairpins with votes and one without
-    score: logistic(score_weights . (network's logit, trees' logit, log(1 + family votes / floor)) - threshold)
+    score: logistic(score_weights . (network's logit, trees' logit, log(1 + support / floor)) - threshold)
     """
 
     sharpness: float
@@ -74,8 +74,8 @@ class Calibration:
         return sum(weight * term for weight, term in zip(self.score_weights, terms, strict=True)) - self.threshold
 
 
-def score_terms(reading: Reading, family_votes: float) -> tuple[float, ...]:
-    return reading.hairpin, reading.trees, math.log1p(family_votes / FAMILY_VOTE_FLOOR)
+def score_terms(reading: Reading, support: float) -> tuple[float, ...]:
+    return reading.hairpin, reading.trees, math.log1p(support / SUPPORT_FLOOR)
 
 
 @dataclass(frozen=True)
@@ -125,8 +125,8 @@ class NetworkModel:
             lengths += 2 * np.log1p(support / LENGTH_VOTE_FLOOR)
         spans = _likeliest_spans(hairpin.partners, np.flatnonzero(reading.possible)[order], lengths)
 
-        family, family_votes = self.profiles.family(votes, reading.possible)
-        logit = self.calibration.score_logit(score_terms(reading, family_votes))
+        family = self.profiles.family(votes, reading.possible)
+        logit = self.calibration.score_logit(score_terms(reading, self.profiles.support(votes, reading.possible)))
         if family is None:
             logit -= REPEAT_PENALTY * min(1, self.repeats.share(hairpin.codes, reading.possible) / REPEAT_SHARE)
         return Assessment(logistic(logit), Candidates(spans, chances[order]), family)

@@ -31,9 +31,10 @@ class Profiles:
     sequences: NDArray[np.bytes_]  # distinct mature sequences
     weights: NDArray[np.float32]  # species in which each is annotated; a likely star counts less
     families: NDArray[np.bytes_]  # empty unless the family is conserved
+    trusted: NDArray[np.bool_]  # whether a match should raise the score; not so for likely siRNAs
 
     def __post_init__(self) -> None:
-        require(self.sequences.shape == self.weights.shape == self.families.shape, "profiles")
+        require(self.sequences.shape == self.weights.shape == self.families.shape == self.trusted.shape, "profiles")
 
     @cached_property
     def _index(self) -> NearIndex:
@@ -49,28 +50,31 @@ class Profiles:
 
     @cached_property
     def of_conserved_families(self) -> "Profiles":
-        return Profiles(self.sequences[self.conserved], self.weights[self.conserved], self.families[self.conserved])
+        return Profiles(*(column[self.conserved] for column in self._columns))
+
+    @property
+    def _columns(self) -> tuple[np.ndarray, ...]:
+        return self.sequences, self.weights, self.families, self.trusted
 
     def merged_with(self, other: "Profiles") -> "Profiles":
         """Where both have a sequence, this one's entry stays."""
         new = ~np.isin(other.sequences, self.sequences)
-        return Profiles(
-            np.append(self.sequences, other.sequences[new]),
-            np.append(self.weights, other.weights[new]),
-            np.append(self.families, other.families[new]),
-        )
+        return Profiles(*(np.append(own, more[new]) for own, more in zip(self._columns, other._columns, strict=True)))
 
     def votes(self, codes: Codes) -> Votes:
         matches = self._index.find(codes)
         entries = matches[:, ENTRY]
         return Votes(matches[:, START], entries, self.weights[entries] * MISMATCH_DISCOUNT ** matches[:, MISMATCHES])
 
-    def family(self, votes: Votes, possible: NDArray[np.bool_]) -> tuple[str | None, float]:
-        """The conserved family with the most votes, counting only `possible` starts, and those votes."""
+    def support(self, votes: Votes, possible: NDArray[np.bool_]) -> float:
+        """The votes of trusted miRNAs for `possible` starts."""
+        return float(votes.weights[self.trusted[votes.entries] & possible[votes.starts]].sum())
+
+    def family(self, votes: Votes, possible: NDArray[np.bool_]) -> str | None:
+        """The conserved family with the most votes for `possible` starts."""
         counted = self.conserved[votes.entries] & possible[votes.starts]
         if not counted.any():
-            return None, 0.0
+            return None
         names, which = np.unique(self.families[votes.entries[counted]], return_inverse=True)
         totals = np.bincount(which, votes.weights[counted])
-        best = totals.argmax()
-        return (names[best].decode() if totals[best] >= FAMILY_VOTES else None), float(totals[best])
+        return names[totals.argmax()].decode() if totals.max() >= FAMILY_VOTES else None
