@@ -116,11 +116,11 @@ class Bench:
         self.command("predict, first run ever", 10, "predict", self.hairpins(10), *PLANT, **cold)
         out = ["-o", "out", "--force"]
         sizes = {
-            ("fold",): 10_000,
-            ("predict", *PLANT): 10_000,
-            ("predict", *PLANT, *out): 10_000,
-            ("predict", *PLANT, "--method", "svm"): 200,
-            ("features",): 50,
+            ("fold",): 5_000,
+            ("predict", *PLANT): 5_000,
+            ("predict", *PLANT, *out): 5_000,
+            ("predict", *PLANT, "--method", "svm"): 100,
+            ("features",): 30,
             ("features", "--quick"): 500,
             ("draw", *PLANT, *out): 200,
             ("motifs", *out): 450,
