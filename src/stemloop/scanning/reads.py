@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.evidence.criteria import structural_rules
+from stemloop.evidence.criteria import LIMITS, structural_rules
 from stemloop.evidence.sources import EvidenceSources
 from stemloop.evidence.support import FEW_READS
 from stemloop.formats.genome import Genome, Segment
@@ -24,7 +24,6 @@ from stemloop.scanning.mask import Mask, touching
 from stemloop.scanning.overlaps import by_score, resolve
 
 SEED_READS = FEW_READS - 2  # Length variants and the star can bring a locus up to FEW_READS.
-SEED_LENGTHS = (20, 24)
 MAX_GENOME_HITS = 20  # A read with more copies than this comes from a repeat.
 REACHES = {"plant": (70, 130, 280), "animal": (60, 100)}  # how far from a read its star is sought
 FLANK = 15
@@ -93,7 +92,8 @@ class _Seeds:
         keys = np.concatenate([library.keys[library.counts >= SEED_READS] for library in sources.libraries])
         counts = np.concatenate([library.counts[library.counts >= SEED_READS] for library in sources.libraries])
         keys, which = np.unique(keys, return_inverse=True)
-        sized = (SEED_LENGTHS[0] <= lengths_of(keys)) & (lengths_of(keys) <= SEED_LENGTHS[1])
+        shortest, longest = LIMITS[pipeline.kingdom]["length"]
+        sized = (shortest <= lengths_of(keys)) & (lengths_of(keys) <= longest)
         usable = sized & (genome_hits(genome, keys) <= MAX_GENOME_HITS)
         self._index, self._counts = WordIndex(keys[usable]), np.bincount(which, counts)[usable]
 
