@@ -27,8 +27,9 @@ Strand = Literal["+", "-"]
 
 CHUNK_SIZE = 500_000
 CONTIG_COST = 100  # A contig takes about as long as this many more bases.
-# In a satellite every repeat unit is a stem. Only the best CROWD within CROWD_REACH are folded.
-CROWD, CROWD_REACH = 36, 20_000
+# In a satellite every repeat unit is a stem. Within CROWD_REACH, only the best CROWD bases of stems are folded:
+# over twice what an ordinary stretch of genome has.
+CROWD, CROWD_REACH = 3400, 20_000
 MARGIN = CROWD_REACH + 3 * REACH
 # A stem that holds a conserved miRNA is folded whatever the filter says, and may be this weak.
 FAMILY_VOTES_TO_PASS, WEAKEST_STEM = 0.1, 14
@@ -138,7 +139,7 @@ class CandidateFinder:
         allowed = ~touching(masked, spans) if len(masked) else np.True_
         margins = self._filter.margins(measure_stems(codes, stems, self._kingdom))
         passing = (margins > 0) & allowed
-        passing[passing] = _uncrowded(stems[passing, START] + stems[passing, END], margins[passing])
+        passing[passing] = _uncrowded(stems[passing], margins[passing])
         passing |= conserved & allowed
         self.counts["stems"] += int(owned.sum())
         self.counts["unmasked"] += int((owned & allowed).sum())
@@ -147,16 +148,17 @@ class CandidateFinder:
 
 
 @kernel
-def _uncrowded(doubled_centres: NDArray[np.int32], margins: NDArray[np.float32]) -> NDArray[np.bool_]:
+def _uncrowded(stems: NDArray[np.int32], margins: NDArray[np.float32]) -> NDArray[np.bool_]:
     keep = np.empty(len(margins), np.bool_)
     first = 0
     for stem in range(len(margins)):
-        centre = doubled_centres[stem] // 2
-        while doubled_centres[first] // 2 < centre - CROWD_REACH:
+        centre = (stems[stem, START] + stems[stem, END]) // 2
+        while (stems[first, START] + stems[first, END]) // 2 < centre - CROWD_REACH:
             first += 1
         better, other = 0, first
-        while other < len(margins) and doubled_centres[other] // 2 <= centre + CROWD_REACH:
-            better += margins[other] > margins[stem] or (margins[other] == margins[stem] and other < stem)
+        while other < len(margins) and (stems[other, START] + stems[other, END]) // 2 <= centre + CROWD_REACH:
+            if margins[other] > margins[stem] or (margins[other] == margins[stem] and other < stem):
+                better += stems[other, END] - stems[other, START]
             other += 1
         keep[stem] = better < CROWD
     return keep

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from stemloop.evidence.criteria import LIMITS, structural_rules
 from stemloop.evidence.sources import EvidenceSources
-from stemloop.evidence.support import FEW_READS
+from stemloop.evidence.support import FEW_READS, LIBRARIES_IF_LONG, MIRNA_LENGTHS
 from stemloop.formats.genome import Genome, Segment
 from stemloop.prediction.parallel import threaded_map
 from stemloop.prediction.pipeline import Pipeline
@@ -94,6 +94,8 @@ class _Seeds:
         keys, which = np.unique(keys, return_inverse=True)
         shortest, longest = LIMITS[pipeline.kingdom]["length"]
         sized = (shortest <= lengths_of(keys)) & (lengths_of(keys) <= longest)
+        # Most small RNAs of a plant are 24-nt siRNAs, and without enough libraries none could be backed.
+        sized &= (lengths_of(keys) <= MIRNA_LENGTHS[pipeline.kingdom][1]) | (np.bincount(which) >= LIBRARIES_IF_LONG)
         usable = sized & (genome_hits(genome, keys) <= MAX_GENOME_HITS)
         self._index, self._counts = WordIndex(keys[usable]), np.bincount(which, counts)[usable]
 
