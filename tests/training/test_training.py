@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from support import REGION_FILE, bases, made_up_hairpin, mirna_dat
@@ -110,3 +113,9 @@ def test_density_selection_takes_one_from_each_dense_dozen():
     centres = np.repeat(np.eye(3, dtype=np.float32), 12, axis=0)
     samples = Samples.of_numbers(centres + np.random.default_rng(0).random((36, 3), np.float32) / 100)
     assert sorted(index // 12 for index in densest(samples)) == [0, 1, 2]
+
+
+def test_a_closed_pipe_does_not_cost_the_model(write, tmp_path):
+    train = f"{sys.executable} -u -m stemloop train {write(mirna_dat(60))} --kingdom plant --method maturebayes"
+    subprocess.run(f"{train} -o {tmp_path}/model 2>&1 | head -n 1", shell=True, capture_output=True)
+    assert (tmp_path / "model").exists()

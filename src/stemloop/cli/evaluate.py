@@ -99,7 +99,6 @@ def evaluate(
                     pipeline = Pipeline(models.assessor(), kingdom, top, per_arm)
                     answers = evaluation.answers_of(pipeline, [*sequences, *pseudo], thread_count(threads))
                 figures, location = evaluation.judge(real, answers[: len(real)], answers[len(real) :])
-        print_figures({"value": figures})
         if folder:
             print_figures({"value": figures}, folder.create("figures.tsv"))
             if location:
@@ -108,3 +107,4 @@ def evaluate(
                 )
                 folder.create("distances.png", "wb").write(evaluation.plot_distances(location))
             folder.publish({"command": "evaluate", "arguments": {"truth": truth, "kingdom": kingdom}})
+    print_figures({"value": figures})

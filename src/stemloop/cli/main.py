@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -87,7 +88,8 @@ class _StandardError(logging.Handler):
     """Looks the stream up each time, since a progress bar replaces it."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(f"stemloop: {record.getMessage()}", file=sys.stderr)
+        with suppress(BrokenPipeError):  # Work goes on when nobody reads the log.
+            print(f"stemloop: {record.getMessage()}", file=sys.stderr)
 
 
 def run() -> None:

@@ -50,7 +50,7 @@ def train(
         int | None, Option(min=20, metavar="N", help="Steps for each network. Default: 3000, or 300 to fine-tune.")
     ] = None,
     test: Annotated[
-        bool, Option(help="First train a twin without a fifth of the families, and print its figures.")
+        bool, Option(help="First train a twin without a fifth of the families, for figures on those.")
     ] = True,
     threads: Threads = None,
     force: Annotated[bool, Option("--force", help="Replace MODEL if it is a stemloop model.")] = False,
@@ -105,8 +105,7 @@ def train(
         work,
     )
     entries = clustered(custom.usable(read_precursors(precursors, kingdom, mature, codes), plan))
-    if test:
-        print_figures(custom.held_out_figures(entries, plan))
+    figures = custom.held_out_figures(entries, plan) if test else None
     log.info(
         "training on all %d precursors, of %d families",
         len(entries),
@@ -117,3 +116,5 @@ def train(
     modelfile.save(output, kingdom, parts, list({*inherited, *(entry.id for entry in entries)}))
     shutil.rmtree(work, ignore_errors=True)
     log.info("wrote %s (%s); use it with --model", output, ", ".join(parts))
+    if figures:  # Last, so that a closed pipe cannot cost the model.
+        print_figures(figures)
